@@ -1,0 +1,66 @@
+"""A coefficient with its standard error and 95% interval, or the reason why there is none."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+from agreement.ratings import Codes, Floats
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`reason` says why `value` is None, or why a value has no standard error and interval."""
+
+    name: str
+    value: float | None = None
+    se: float | None = None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True, eq=False)
+class Linearised:
+    """A coefficient of the form 1 - observed / expected, both disagreements from 0 to 1.
+
+    `influence` is each row's part in the coefficient's error, and `cluster` is that row's cluster.
+    """
+
+    observed: float
+    expected: float
+    influence: Floats
+    cluster: Codes
+
+    def estimate(self, name: str, n_units: int) -> Estimate:
+        """`n_units` counts the clusters that hold an item with two labels or more."""
+        observed = min(max(self.observed, 0.0), 1.0)  # rounding can step outside
+        value = 1 - observed / self.expected
+        if n_units < 2:
+            reason = "An interval needs shared items from two tasks or more."
+            return Estimate(name, value, reason=reason)
+        n = np.count_nonzero(np.bincount(self.cluster))
+        se = math.sqrt(n / (n - 1) * np.square(np.bincount(self.cluster, self.influence)).sum())
+        se = se if se > 1e-12 else 0.0
+        least, most = _wilson(observed, se * self.expected, n_units)
+        low, high = 1 - most / self.expected, 1 - least / self.expected
+        return Estimate(name, value, se, max(low, -1.0) if value >= -1 else low, high)
+
+
+def _wilson(share: float, se: float, n_units: int) -> tuple[float, float]:
+    """Wilson's interval for a share, at the sample size that would give this standard error.
+
+    share ± t × se misses too often where disagreements are few, and has no width where there
+    are none. In large samples the two are the same.
+    """
+    variance = share * (1 - share)
+    size = variance / se**2 if se > 0 and variance > 1e-12 else n_units
+    pull = float(stdtrit(n_units - 1, 0.975)) ** 2 / size
+    centre = (share + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * variance + pull**2 / 4) / (1 + pull)
+    return min(max(centre - reach, 0.0), share), max(min(centre + reach, 1.0), share)

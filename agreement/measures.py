@@ -1,0 +1,119 @@
+"""The five coefficients of a report.
+
+Fleiss' κ for unequal counts, AC1, AC2 and their linearised variances follow Gwet 2014,
+"Handbook of Inter-Rater Reliability".
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from agreement.alpha import krippendorff_alpha
+from agreement.distances import Distance, Nominal, weights_for
+from agreement.estimate import Estimate, Linearised
+from agreement.ratings import Floats, Ratings
+
+NOTHING_SHARED = "No item has labels from two raters."
+ONE_LABEL = (
+    "Everyone gave one and the same label to the shared items, "
+    "so agreement can't be told from chance."
+)
+
+
+def coefficients(ratings: Ratings, level: str = "nominal") -> dict[str, Estimate]:
+    """Percent agreement, Cohen's κ, Fleiss' κ, Gwet's AC1 and Krippendorff's α.
+
+    Above the nominal level, Cohen's κ and Gwet's coefficient (then AC2) take quadratic weights,
+    and α takes the level's own distance. Percent agreement and Fleiss' κ are never weighted.
+    """
+    distance, exact = weights_for(ratings, level), Nominal(len(ratings.categories))
+    weighted = level != "nominal"
+    measures: dict[str, tuple[str, Callable[[], Linearised]]] = {
+        "percent": ("Percent agreement", lambda: _percent(ratings, exact)),
+        "cohen_kappa": (
+            "Cohen's κ (quadratic weights)" if weighted else "Cohen's κ",
+            lambda: _cohen_kappa(ratings, distance),
+        ),
+        "fleiss_kappa": (
+            "Fleiss' κ (unweighted)" if weighted else "Fleiss' κ",
+            lambda: _corrected(ratings, exact, _chance_of_differing(ratings)),
+        ),
+        "gwet_ac1": (
+            "Gwet's AC2 (quadratic weights)" if weighted else "Gwet's AC1",
+            lambda: _gwet_ac(ratings, distance),
+        ),
+        "krippendorff_alpha": (
+            f"Krippendorff's α ({level})" if weighted else "Krippendorff's α",
+            lambda: krippendorff_alpha(ratings, level, distance),
+        ),
+    }
+
+    shared = np.bincount(ratings.item)[ratings.item] > 1
+    n_units = int(np.count_nonzero(np.bincount(ratings.cluster[shared])))
+    reasons: dict[str, str] = {}
+    if n_units == 0:
+        reasons = dict.fromkeys(measures, NOTHING_SHARED)
+    elif np.ptp(ratings.label[shared]) == 0:
+        reasons = dict.fromkeys(measures.keys() - {"percent"}, ONE_LABEL)
+    elif ratings.n_raters != 2:
+        reasons["cohen_kappa"] = (
+            f"Cohen's κ compares exactly two raters, and there are {ratings.n_raters:,}."
+        )
+    return {
+        key: Estimate(name, reason=reasons[key])
+        if key in reasons
+        else fit().estimate(name, n_units)
+        for key, (name, fit) in measures.items()
+    }
+
+
+def _disagreement(ratings: Ratings, distance: Distance) -> Floats:
+    """For each item, the mean distance between two of its labels; 0 where it has only one."""
+    size = np.bincount(ratings.item)
+    totals = distance.totals(ratings.item, ratings.label, ratings.label, np.ones(ratings.n_labels))
+    return np.asarray(np.bincount(ratings.item, totals) / np.maximum(size * (size - 1), 1))
+
+
+def _percent(ratings: Ratings, exact: Nominal) -> Linearised:
+    size = np.bincount(ratings.item)
+    differing = _disagreement(ratings, exact)[size > 1]
+    observed = float(differing.mean())
+    cluster = ratings.cluster[np.cumsum(size) - 1][size > 1]
+    return Linearised(observed, 1.0, (observed - differing) / len(differing), cluster)
+
+
+def _cohen_kappa(ratings: Ratings, distance: Distance) -> Linearised:
+    rows = np.flatnonzero(np.diff(ratings.item) == 0)
+    a, b = ratings.label[rows], ratings.label[rows + 1]
+    everything, share = np.zeros_like(rows), np.full(len(rows), 1 / len(rows))
+    apart = distance.between(a, b)
+    chance = distance.totals(everything, a, b, share) + distance.totals(everything, b, a, share)
+    observed, expected = float(apart.mean()), float(chance.mean()) / 2
+    influence = (observed / expected * (chance - expected) - apart) * share / expected
+    return Linearised(observed, expected, influence, ratings.cluster[rows])
+
+
+def _chance_of_differing(ratings: Ratings) -> Floats:
+    """For each item, the chance that one of its labels differs from one of a random item."""
+    part = 1 / np.bincount(ratings.item)[ratings.item]
+    prevalence = np.bincount(ratings.label, part) / ratings.n_items
+    return np.asarray(np.bincount(ratings.item, part * (1 - prevalence[ratings.label])), np.float64)
+
+
+def _gwet_ac(ratings: Ratings, distance: Distance) -> Linearised:
+    q = len(ratings.categories)
+    each = np.arange(q)
+    total_weight = q * q - distance.totals(np.zeros_like(each), each, each, np.ones(q)).sum()
+    agreeing = total_weight / (q * (q - 1)) * _chance_of_differing(ratings)
+    return _corrected(ratings, distance, 1 - agreeing)
+
+
+def _corrected(ratings: Ratings, distance: Distance, chance: Floats) -> Linearised:
+    """Gwet's form, given each item's chance disagreement. A lone label counts towards chance."""
+    size = np.bincount(ratings.item)
+    shared, differing = size > 1, _disagreement(ratings, distance)
+    observed, expected = float(differing[shared].mean()), float(chance.mean())
+    ratio = observed / expected
+    own = shared * (1 - differing / expected) / shared.mean()
+    influence = (own + 2 * ratio * (chance / expected - 1) - (1 - ratio)) / ratings.n_items
+    return Linearised(observed, expected, influence, ratings.cluster[np.cumsum(size) - 1])
