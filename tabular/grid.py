@@ -1,0 +1,98 @@
+"""From a sheet's rows of cells to a table: finding the header, leaving out empty rows."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from statistics import mode
+
+import polars as pl
+
+from tabular import limits
+from tabular.errors import InputError
+from tabular.table import Table, distinct_names, text_column
+
+Row = tuple[int, list[str]]
+"""A row's number and its cells."""
+
+SAMPLE_ROWS = 200
+TITLE_ROWS = 12
+BATCH_CELLS = 50_000
+NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
+
+
+def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if any(map(str.strip, row[1])))
+
+
+def is_word(cell: str) -> bool:
+    return len(cell.split()) == 1
+
+
+def could_be_header(cells: list[str]) -> bool:
+    names = [cell for cell in cells if cell.strip()]
+    return not NUMBER.fullmatch(names[0]) and all(len(name) <= 200 for name in names)
+
+
+def find_header(sample: list[Row]) -> int:
+    """The header's index among the first filled rows. Titles and notes above it are narrower."""
+    reach = [max(i for i, cell in enumerate(cells) if cell.strip()) for _, cells in sample]
+    usual = mode(reversed(reach))
+    first = [cell for cell in sample[0][1] if cell.strip()]
+    for index in range(1, min(len(sample), TITLE_ROWS + 1)):
+        number, cells = sample[index]
+        if reach[index] < usual or not could_be_header(cells):
+            continue
+        gap = number > sample[index - 1][0] + 1
+        words = all(is_word(cell) for cell in cells if cell.strip())
+        if reach[index] > max(reach[:index]):
+            # Beside one column of texts, a second cell is more likely a remark than a header.
+            titled = len(first) == 1 and (words or usual > reach[0])
+            if gap or titled or heads_numbers(sample[index:]):
+                return index
+        elif gap and len(first) == 1 and not is_word(first[0]):
+            # As wide as the rows above: a lone column under its title, or notes with values.
+            if heads_numbers(sample[index:]) or (words and max(reach) == reach[0]):
+                return index
+    return 0
+
+
+def heads_numbers(rows: list[Row]) -> bool:
+    """Whether the first row has a name above a column of numbers, as only a header does."""
+    (_, header), *body = rows
+    return bool(body) and any(
+        not NUMBER.fullmatch(name) and all(i < len(c) and NUMBER.fullmatch(c[i]) for _, c in body)
+        for i, name in enumerate(header)
+    )
+
+
+def split_header(rows: Iterable[Row]) -> tuple[list[str], Iterator[Row]]:
+    """The header, and the filled rows below it."""
+    rest = filled_rows(rows)
+    sample = list(islice(rest, SAMPLE_ROWS))
+    if not sample:
+        raise InputError("The file is empty.")
+    limits.check_shape(0, max(sum(map(bool, cells)) for _, cells in sample))
+    index = find_header(sample)
+    return sample[index][1], chain(sample[index + 1 :], rest)
+
+
+def build_table(name: str, header: list[str], rows: Iterator[Row]) -> Table:
+    """A table of rows that are each as long as the header."""
+    names = distinct_names(header)
+    frames = [pl.DataFrame(schema=dict.fromkeys(names, pl.String))]
+    places = pl.Series("place", [], pl.Int64)
+    if len(header) > 1:  # files that were joined end to end repeat their header
+        rows = (row for row in rows if row[1] != header)
+    while batch := list(islice(rows, BATCH_CELLS // len(names))):
+        numbers, cells = zip(*batch, strict=True)
+        columns = zip(names, zip(*cells, strict=True), strict=True)
+        frames.append(pl.DataFrame([text_column(n, c, numbers, "row") for n, c in columns]))
+        places.append(pl.Series(numbers, dtype=pl.Int64))
+        limits.check_shape(len(places), len(names))
+    frame = pl.concat(frames, rechunk=True)
+    used = [
+        column
+        for column, given in zip(frame, header, strict=True)
+        if given.strip() or (column.str.strip_chars() != "").any()
+    ]
+    return Table(name, pl.DataFrame(used), places.rechunk())
