@@ -47,12 +47,14 @@ def find_header(sample: list[Row]) -> int:
         if reach[index] > max(reach[:index]):
             # Beside one column of texts, a second cell is more likely a remark than a header.
             titled = len(first) == 1 and (words or usual > reach[0])
-            if gap or titled or heads_numbers(sample[index:]):
-                return index
-        elif gap and len(first) == 1 and not is_word(first[0]):
-            # As wide as the rows above: a lone column under its title, or notes with values.
-            if heads_numbers(sample[index:]) or (words and max(reach) == reach[0]):
-                return index
+            found = gap or titled or heads_numbers(sample[index:])
+        else:
+            # No wider than the rows above: a lone column under its title, or notes with values.
+            titled = gap and len(first) == 1 and not is_word(first[0])
+            lone = words and max(reach) == reach[0]
+            found = titled and (lone or heads_numbers(sample[index:]))
+        if found:
+            return index
     return 0
 
 

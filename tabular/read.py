@@ -20,7 +20,7 @@ EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".p
 def read_table(
     path: Path, *, encoding: str | None = None, sheet: str | None = None, name: str | None = None
 ) -> Table:
-    """The file's table. `name` picks the format and appears in messages; it defaults to the path's."""
+    """The file's table. `name`, by default the path's, picks the format and heads messages."""
     name = name or path.name
     try:
         table = unnest(_read(path, name, encoding, sheet))

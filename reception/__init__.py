@@ -1,0 +1,1 @@
+"""How messages are received: threads of comments and their replies."""
