@@ -5,6 +5,7 @@ Fleiss' κ for unequal counts, AC1, AC2 and their linearised variances follow Gw
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -64,6 +65,20 @@ def coefficients(ratings: Ratings, level: str = "nominal") -> dict[str, Estimate
         if key in reasons
         else fit().estimate(name, n_units)
         for key, (name, fit) in measures.items()
+    }
+
+
+def summarise(ratings: Ratings, level: str = "nominal") -> dict[str, Any]:
+    """The counts and the coefficients, as plain values."""
+    return {
+        "n_items": ratings.n_items,
+        "n_shared_items": ratings.n_shared_items,
+        "n_raters": ratings.n_raters,
+        "n_labels": ratings.n_labels,
+        "n_repeats": ratings.n_repeats,
+        "level": level,
+        "categories": ratings.categories,
+        "coefficients": {key: e.as_dict() for key, e in coefficients(ratings, level).items()},
     }
 
 

@@ -1,0 +1,115 @@
+"""A long or wide ratings file, as `Ratings`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from agreement.ratings import Ratings
+from agreement.spelling import Scale, read_labels
+from tabular.errors import InputError
+from tabular.read import Table, read_table
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Where things are in the file. `raters` names the columns of a wide one."""
+
+    item: str | None = None
+    rater: str | None = None
+    label: str | None = None
+    raters: Sequence[str] = ()
+    by: str | None = None
+    cluster: str | None = None
+
+
+@dataclass(frozen=True)
+class Group:
+    """The ratings for one value of the `by` column, or for the whole file (named "")."""
+
+    name: str
+    ratings: Ratings
+    items: list[str]  # in the file's order, with those that nobody labelled
+    notes: list[str]
+
+
+def read_ratings(path: Path, columns: Columns, scale: Scale) -> list[Group]:
+    """Read each group as if it were a file of its own."""
+    table = read_table(path)
+    frame = _long_form(table, columns)
+    parts = frame.partition_by("group") if columns.by else [frame]
+    groups = [_group(table, part, scale) for part in parts if not part.is_empty()]
+    if not any(group.ratings.n_labels for group in groups):
+        raise InputError(f"{path.name} holds no labels.")
+    _check_raters(table, frame)
+    return [group for group in groups if group.items]
+
+
+def _long_form(table: Table, columns: Columns) -> pl.DataFrame:
+    """One row a label cell: row, item, rater, label, and group and cluster where asked for."""
+
+    def cells(name: str) -> pl.Series:
+        return table.frame[table.column(name)].str.strip_chars()
+
+    row = pl.int_range(table.frame.height, eager=True)
+    extras = {"group": columns.by, "cluster": columns.cluster}
+    shared = {"row": row, **{key: cells(name) for key, name in extras.items() if name}}
+    if not columns.raters:
+        given = {"item": columns.item, "rater": columns.rater, "label": columns.label}
+        names = {key: table.column(name or key) for key, name in given.items()}
+        if len(set(names.values())) < len(names):
+            raise InputError("--item, --rater and --label must name three different columns.")
+        return pl.DataFrame(shared | {key: cells(name) for key, name in names.items()})
+
+    if columns.rater or columns.label:
+        raise InputError("Use --raters for a wide file, or --rater and --label for a long one.")
+    raters = [table.column(name) for name in columns.raters]
+    item = table.column(columns.item) if columns.item else table.find("item") or table.find("id")
+    if len(set(raters)) < len(raters) or item in raters:
+        raise InputError("--raters must name each rater's column once, and not the item's.")
+    base = pl.DataFrame(shared | {"item": cells(item) if item else (row + 1).cast(pl.String)})
+    stacked = pl.concat(base.with_columns(rater=pl.lit(name), label=cells(name)) for name in raters)
+    return stacked.sort("row", maintain_order=True)
+
+
+def _group(table: Table, frame: pl.DataFrame, scale: Scale) -> Group:
+    def place(cell: str) -> str:
+        return _first_place(table, frame.filter(pl.col("label") == cell))
+
+    reading = read_labels(dict(frame["label"].value_counts().iter_rows()), scale, place)
+    absent = [cell for cell, label in reading.labels.items() if label is None]
+    labelled = frame.filter(~pl.col("label").is_in(absent))
+    for key in ("item", "rater", "group", "cluster"):
+        if key in frame and not (blank := labelled.filter(pl.col(key) == "")).is_empty():
+            raise InputError(f"In {_first_place(table, blank)}, a label has no {key}.")
+    ratings = Ratings.from_columns(
+        labelled["item"].to_list(),
+        labelled["rater"].to_list(),
+        map(reading.labels.__getitem__, labelled["label"].to_list()),
+        categories=reading.categories,
+        clusters=labelled["cluster"].to_list() if "cluster" in frame else None,
+    )
+    notes = reading.notes[:5]
+    if ratings.n_repeats:
+        notes.append(
+            f"Repeats set aside: {ratings.n_repeats:,}. A rater's first label on an item counts."
+        )
+    items = frame["item"].filter(frame["item"] != "").unique(maintain_order=True).to_list()
+    return Group(frame["group"][0] if "group" in frame else "", ratings, items, notes)
+
+
+def _check_raters(table: Table, frame: pl.DataFrame) -> None:
+    """Ids are kept exactly, so "Ann" and "ann" would count as two people."""
+    spelled: dict[str, str] = {}
+    for rater in frame["rater"].unique(maintain_order=True):
+        if (other := spelled.setdefault(rater.casefold(), rater)) != rater:
+            place = _first_place(table, frame.filter(pl.col("rater") == rater))
+            raise InputError(
+                f"In {place}, the rater “{rater}” differs from “{other}” only in letter case. "
+                "Spell them alike if they are one rater, or rename one."
+            )
+
+
+def _first_place(table: Table, rows: pl.DataFrame) -> str:
+    return table.place(rows["row"][0])

@@ -1,0 +1,78 @@
+"""Standard errors and intervals, on simulated labels."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agreement import LEVELS, Ratings, coefficients
+from tests.test_agreement.helpers import from_grid, grids, simulate
+
+
+def measure(columns, level="nominal", clustered=True):
+    *rest, task = columns
+    return coefficients(Ratings.from_columns(*rest, clusters=task if clustered else None), level)
+
+
+@pytest.mark.parametrize(
+    ("tasks", "design", "level"),
+    [
+        (30, {"accuracy": 0.93, "prevalence": (0.5, 0.5)}, "nominal"),
+        (100, {"prevalence": (0.9, 0.1)}, "nominal"),
+        (200, {"prevalence": (0.2,) * 5}, "ordinal"),
+        (40, {"task_size": 6}, "nominal"),
+    ],
+)
+def test_intervals_cover_the_true_value(tasks, design, level):
+    rng = np.random.default_rng(1)
+    truth = measure(simulate(rng, 50_000, **design), level)
+    studies = [measure(simulate(rng, tasks, **design), level) for _ in range(500)]
+    for key, true in truth.items():
+        covered = [s[key].low <= true.value <= s[key].high for s in studies if not s[key].reason]
+        assert 0.92 <= np.mean(covered) <= 0.985, key
+
+
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("raters", [2, 4])
+def test_standard_errors_match_a_jackknife_over_tasks(level, raters):
+    n, rng = 200, np.random.default_rng(2)
+    columns = np.array(simulate(rng, n, task_size=3, raters=raters, prevalence=(0.7, 0.1, 0.2)))
+    if raters > 2:  # items of two, three and four labels
+        columns = columns[:, (columns[1] < 2) | (rng.random(columns.shape[1]) < 0.5)]
+    without = [measure(columns[:, columns[3] != task], level) for task in range(n)]
+    for key, estimate in measure(columns, level).items():
+        if key != "cohen_kappa" or raters == 2:
+            jackknife = np.sqrt((n - 1) * np.var([result[key].value for result in without]))
+            assert estimate.se == pytest.approx(jackknife, rel=0.01), key
+
+
+def test_copies_of_an_item_in_one_task_add_no_certainty():
+    item, rater, label, task = simulate(np.random.default_rng(3), 100)
+    copied = [np.concatenate([item, item + 100]), *np.tile([rater, label, task], 2)]
+    for key, estimate in measure((item, rater, label, task)).items():
+        assert measure(copied)[key].se == pytest.approx(estimate.se, rel=0.01)
+        assert measure(copied, clustered=False)[key].se < 0.75 * estimate.se
+
+
+def test_a_large_samples_interval_is_the_usual_one():
+    for estimate in measure(simulate(np.random.default_rng(4), 20_000)).values():
+        usual = (estimate.value - 1.96 * estimate.se, estimate.value + 1.96 * estimate.se)
+        assert (estimate.low, estimate.high) == pytest.approx(usual, abs=2e-4)
+
+
+def test_perfect_agreement_on_few_items_is_not_certain():
+    few, many = (coefficients(from_grid([(0, 0), (1, 1)] * n)) for n in (3, 300))
+    for key, estimate in few.items():
+        assert (estimate.value, estimate.high) == (1, 1)
+        assert estimate.low < 0.5 < 0.98 < many[key].low < 1
+
+
+@pytest.mark.parametrize("level", LEVELS)
+@given(grids(st.integers(1, 4), st.sampled_from([0, 0.1, 0.7, np.nan, np.nan])))
+def test_every_estimate_has_an_interval_around_it_or_a_reason(level, grid):
+    for estimate in coefficients(from_grid(grid), level).values():
+        json.dumps(estimate.as_dict(), allow_nan=False)
+        assert estimate.reason or estimate.low <= estimate.value <= estimate.high <= 1
+        assert estimate.reason or estimate.low < estimate.high
