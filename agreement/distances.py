@@ -22,7 +22,7 @@ class Nominal:
     n_categories: int
 
     def between(self, a: Codes, b: Codes) -> Floats:
-        return (a != b).astype(np.float64)
+        return np.asarray(a != b, dtype=np.float64)
 
     def totals(self, group: Codes, a: Codes, b: Codes, weight: Floats) -> Floats:
         """For each row j, the sum over rows k of its group of weight[k] × distance(a[j], b[k])."""
@@ -31,7 +31,8 @@ class Nominal:
         if size > 4 * len(group):  # most cells are empty: number only those that occur
             cells, index = np.unique(np.concatenate([cell_a, cell_b]), return_inverse=True)
             size, (cell_a, cell_b) = len(cells), np.split(index, 2)
-        return group_sums(group, weight) - np.bincount(cell_b, weight, size)[cell_a]
+        same: Floats = np.bincount(cell_b, weight, size)[cell_a]
+        return group_sums(group, weight) - same
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,8 +42,8 @@ def read_ratings(path: Path, columns: Columns, scale: Scale) -> list[Group]:
     groups = [_group(table, part, scale) for part in parts if not part.is_empty()]
     if not any(group.ratings.n_labels for group in groups):
         raise InputError(f"{path.name} holds no labels.")
-    _check_raters(table, frame)
-    return [group for group in groups if group.items]
+    _check_ids(table, frame)
+    return [group for group in groups if group.name or not columns.by]
 
 
 def _long_form(table: Table, columns: Columns) -> pl.DataFrame:
@@ -99,15 +99,19 @@ def _group(table: Table, frame: pl.DataFrame, scale: Scale) -> Group:
     return Group(frame["group"][0] if "group" in frame else "", ratings, items, notes)
 
 
-def _check_raters(table: Table, frame: pl.DataFrame) -> None:
-    """Ids are kept exactly, so "Ann" and "ann" would count as two people."""
-    spelled: dict[str, str] = {}
-    for rater in frame["rater"].unique(maintain_order=True):
-        if (other := spelled.setdefault(rater.casefold(), rater)) != rater:
-            place = _first_place(table, frame.filter(pl.col("rater") == rater))
+def _check_ids(table: Table, frame: pl.DataFrame) -> None:
+    """Ids are kept exactly, so the raters Ann and ann, or the items 7 and 7.0, would be two."""
+    plain = pl.col("id").str.normalize("NFKC").str.replace(r"^(\d+)\.0+$", "$1")
+    # Items' ids often differ in case alone, and their texts may serve as ids.
+    numbers = pl.when(pl.col("id").str.contains(r"^[\d.]+$")).then(plain).otherwise("id")
+    for key, form in (("rater", plain.str.to_lowercase()), ("item", numbers)):
+        ids = frame.select(id=pl.col(key).unique(maintain_order=True)).with_columns(form=form)
+        if not (twins := ids.filter(~pl.col("form").is_first_distinct())).is_empty():
+            twin, shared = twins.row(0)
+            other = ids.filter(pl.col("form") == shared)["id"][0]
             raise InputError(
-                f"In {place}, the rater “{rater}” differs from “{other}” only in letter case. "
-                "Spell them alike if they are one rater, or rename one."
+                f"In {_first_place(table, frame.filter(pl.col(key) == twin))}, the {key} “{twin}” "
+                f"may be “{other}”. Spell them alike if they are one {key}, or rename one."
             )
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from numbers import Real
 from typing import Any, Self
 
@@ -72,7 +73,7 @@ class Ratings:
 
         numeric = all(map(is_number, seen))
         if categories is None:
-            known = sorted(seen) if numeric else sorted(seen, key=str)
+            known = sorted(seen) if numeric else _sorted_words(seen)
         else:
             known = list(categories)
         return cls(
@@ -116,7 +117,7 @@ class Ratings:
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, Real) and math.isfinite(value)
+    return isinstance(value, Real | Decimal) and math.isfinite(value)
 
 
 def _is_missing(value: Any) -> bool:
@@ -140,6 +141,14 @@ def _select(codes: Codes, values: list[Any], rows: Codes) -> tuple[Codes, list[A
     codes = codes[rows]
     used = np.bincount(codes, minlength=len(values)) > 0
     return (np.cumsum(used) - 1)[codes], [values[i] for i in np.flatnonzero(used).tolist()]
+
+
+def _sorted_words(labels: list[Any]) -> list[Any]:
+    by_text: dict[str, Any] = {}
+    for label in labels:
+        if (other := by_text.setdefault(str(label), label)) is not label:
+            raise InputError(f"The labels {other!r} and {label!r} differ only in type.")
+    return [by_text[text] for text in sorted(by_text)]
 
 
 def _positions(seen: list[Any], categories: list[Any]) -> Codes:

@@ -16,7 +16,9 @@ THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 WHOLE = re.compile(r"[+-]?(0|[1-9]\d*)([.,]0*)?")
 # What R, pandas, SQL, Excel and Stata write for no value. "none" is often a real answer.
 NO_VALUE = {"na", "n/a", "#n/a", "<na>", "nan", "null", "."}
-SYNONYMS = [{"yes", "y", "true"}, {"no", "n", "false"}]
+SYNONYMS = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
+# Not a sign at either end, which tells the grade A- from A.
+PUNCTUATION = re.compile(r"""[ _.,;:!*`'"‘’“”\u200b\ufeff]|\b-\b""")
 REMEDY = "List the real labels with --categories, or those that mean no label with --missing."
 
 
@@ -67,7 +69,7 @@ def read_labels(cells: Mapping[str, int], scale: Scale, place: Callable[[str], s
 
 
 def _meaning(cell: str) -> Meaning:
-    text = " ".join(unicodedata.normalize("NFC", cell).casefold().split())
+    text = " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
     number = text.replace("−", "-")
     if NUMBER.fullmatch(number) and not THOUSANDS_OR_DECIMALS.fullmatch(number):
         return Decimal(number.replace(",", "."))
@@ -102,7 +104,9 @@ def _first_doubt(
             return cell, f"is a word among numbers. {REMEDY}"
         if level == "ordinal":
             return cell, "has no known order. List the labels with --categories, lowest first."
-    for synonyms in SYNONYMS:
-        if len(found := [cell for word, cell in words.items() if word in synonyms]) > 1:
-            return found[1], f"may mean “{found[0]}”. Use one word, or list both with --categories."
+    alike: dict[str, str] = {}
+    for word, cell in words.items():
+        bare = PUNCTUATION.sub("", word) or word
+        if (other := alike.setdefault(SYNONYMS.get(bare, bare), cell)) != cell:
+            return cell, f"may mean “{other}”. Spell them alike, or list both with --categories."
     return None

@@ -87,6 +87,7 @@ def test_clusters_widen_the_interval(report):
         ("0,5|.5|10|9|1e1|10", "0.5|0.5|10|9|10|10", "--level ordinal"),
         ("Yes|yes|no|NO |yes|no", "yes|yes|no|no|yes|no", ""),
         ("très bon|tre\u0300s  bon|très bon|mal", "très bon|très bon|très bon|mal", ""),
+        ("ｎｏ|no|no|yes", "no|no|no|yes", ""),
         ("1|NA|2|2|1|2|NaN|1", "1||2|2|1|2||1", ""),
         ("a|NA|b|b|A|b", "a||b|b|a|b", "--categories a,b"),
         ("a|Skip|b|b|a|b", "a||b|b|a|b", "--missing skip"),
@@ -97,7 +98,8 @@ def test_labels_as_people_type_them(report, typed, clean, options):
     assert report(two_raters(typed), *options.split()) == expected
 
 
-def test_none_and_a_listed_na_are_labels(report):
+def test_labels_that_only_look_like_slips(report):
+    assert report(two_raters("A|A-|A+|B"))["categories"] == ["A", "A+", "A-", "B"]
     assert report(two_raters("none|mild"))["categories"] == ["mild", "none"]
     assert report(two_raters("NA|a, b"), "--categories", 'NA,"a, b"')["n_labels"] == 2
 
@@ -120,7 +122,11 @@ def test_none_and_a_listed_na_are_labels(report):
         (two_raters("1|2"), "--raters rater --label label", "--raters for a wide file"),
         (two_raters("|"), "", "holds no labels"),
         ([(1, "A", 1), ("", "B", 1)], "", "row 3, a label has no item"),
-        ([(1, "Ann", 1), (2, "ann", 1)], "", "row 3, the rater “ann” differs from “Ann”"),
+        ([(1, "Ann", 1), (2, "ann", 1)], "", "row 3, the rater “ann” may be “Ann”"),
+        ([(7, "A", 1), ("7.0", "B", 1)], "", "row 3, the item “7.0” may be “7”"),
+        ([(7, "A", 1), ("７", "B", 1)], "", "row 3, the item “７” may be “7”"),
+        (two_raters("other|other|other.|no"), "", "row 4, the label “other.” may mean “other”"),
+        (two_raters("not sure|not sure|not-sure|no"), "", "“not-sure” may mean “not sure”"),
     ],
 )
 def test_a_mistake_is_one_line_with_its_cause(run, command, rows, options, message):

@@ -97,6 +97,7 @@ def test_three_raters_get_pairs_in_place_of_one_cohens_kappa():
         ("ab", {"categories": "aba"}, "nominal", "“a” is listed twice"),
         ("ab", {"clusters": "st"}, "nominal", "Item “7” is in more than one cluster"),
         ("ab", {"clusters": ["s", None]}, "nominal", "position 1 has no cluster"),
+        ([1, "1"], {}, "nominal", "1 and '1' differ only in type"),
         ("abc", {}, "nominal", "2 items, 2 raters, 3 labels"),
     ],
 )
