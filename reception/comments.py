@@ -34,6 +34,8 @@ def load_comments(table: Table, named: Mapping[str, str], *, with_posts: bool) -
     frame = table.frame.select(
         _column(table, role, named, required=role in required).alias(role) for role in roles
     ).with_row_index("row")
+    # A row with neither id nor parent can be no part of a thread.
+    frame = frame.filter((_key("id") != "") | ~_is_missing("parent"))
     parent = pl.col("parent").str.strip_chars()
     is_top = parent.str.starts_with("t3_") | _is_missing("parent")
     if not frame.select(_is_missing("parent").any()).item():
@@ -48,7 +50,7 @@ def load_comments(table: Table, named: Mapping[str, str], *, with_posts: bool) -
         time=pl.when(~_is_missing("time")).then(pl.col("time").str.strip_chars()),
     )
     for faulty, cause in (
-        (pl.col("key") == "", "the comment has no id."),
+        ((pl.col("key") == "") & (pl.col("parent") != ""), "the reply has no id."),
         (pl.col("unreadable"), "the score is not a plain number, such as 1200 or -3."),
         (
             pl.col("parent") != pl.col("parent").first().over("key"),
@@ -59,7 +61,7 @@ def load_comments(table: Table, named: Mapping[str, str], *, with_posts: bool) -
             raise InputError(f"{table.name}, {table.place(rows[0])}: {cause}")
     # Of a comment that was collected twice, keep the same copy whatever the rows' order.
     copies = frame.sort("score", "time", "text", "id", "post", descending=True, nulls_last=True)
-    return copies.unique("key", keep="first").drop("unreadable")
+    return copies.filter(pl.col("key") != "").unique("key", keep="first").drop("unreadable")
 
 
 def load_titles(posts: Table, named: Mapping[str, str]) -> dict[str, str]:
@@ -76,20 +78,13 @@ def _column(table: Table, role: str, named: Mapping[str, str], *, required: bool
     if named.get(role):
         found = table.column(named[role])
     elif role not in named:
-        columns = {_plain(column): column for column in reversed(table.columns)}
-        found = next((columns[n] for n in map(_plain, USUAL_NAMES[role]) if n in columns), None)
+        found = next(filter(None, map(table.find, USUAL_NAMES[role])), None)
     if found is None and required:
         raise InputError(
             f"{table.name} has no column such as “{USUAL_NAMES[role][0]}”. Name it with"
             f" --{role}-column. Its columns are: {', '.join(table.columns[:20])}."
         )
-    # By position, as polars takes some names for patterns.
-    return pl.lit("") if found is None else pl.nth(table.columns.index(found))
-
-
-def _plain(name: str) -> str:
-    """`Parent ID` and `parentId` are both `parent_id`."""
-    return "".join(filter(str.isalnum, name.casefold()))
+    return pl.lit("") if found is None else pl.col(found)
 
 
 def _folded(column: str) -> pl.Expr:
@@ -107,6 +102,8 @@ def _key(column: str) -> pl.Expr:
 
 
 def _number(column: str) -> pl.Expr:
+    text = _folded(column).str.replace("−", "-").str.replace_all(r"\s(\d{3})", "$1")
+    number = text.str.replace(",", ".").cast(pl.Float64, strict=False)
     # 1.234 is a fraction in some countries and a count of votes in others.
-    plain = _folded(column).str.replace("−", "-").str.extract(r"^([-+]?\d+([.,]\d{1,2})?)$")
-    return plain.str.replace(",", ".").cast(pl.Float64, strict=False)
+    ambiguous = text.str.contains(r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$")
+    return pl.when(number.is_finite() & ~ambiguous).then(number)

@@ -15,7 +15,8 @@ from reception.comments import load_comments, load_titles
 from tabular.errors import InputError
 from tabular.table import Table
 
-SECONDS = re.compile(r"[0-9]{1,19}([.,][0-9]+)?")
+EPOCH = re.compile(r"[0-9]{1,19}([.,][0-9]+)?([eE]\+?[0-9]{1,2})?")
+LATEST_SECOND = 1e11  # the year 5138
 
 
 class Reply(TypedDict):
@@ -106,8 +107,11 @@ def _whole(number: float | None) -> float | None:
 def _seconds(time: str | None, table: Table, index: int) -> float | None:
     if time is None:
         return None
-    if SECONDS.fullmatch(time):
-        return _whole(float(time.replace(",", ".")))
+    if EPOCH.fullmatch(time):
+        seconds = float(time.replace(",", "."))
+        while seconds > LATEST_SECOND:  # counted in milliseconds or finer
+            seconds /= 1000
+        return _whole(seconds)
     try:
         moment = datetime.fromisoformat(time.removesuffix(" UTC"))
     except ValueError as error:

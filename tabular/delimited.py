@@ -74,7 +74,7 @@ def _find_separator(start: str) -> str:
     doubt = None
     for separator in SEPARATORS:
         if not (sample := _sample(start, separator)):
-            continue
+            return separator  # the file holds nothing else
         index = grid.find_header(sample)
         width = len(sample[index][1])
         if width == 1:
@@ -99,13 +99,16 @@ def _find_separator(start: str) -> str:
 def _is_titled_table(sample: list[Row], index: int, even: int) -> bool | None:
     """Tells a title above a table from a lone column with commas in it. None if nothing does."""
     table = sample[index:]
-    if even <= len(table) / 2:
+    if even <= max(1, len(table) / 2):
         return False
     if grid.heads_numbers(table):
         return True
-    named = grid.is_word(sample[0][1][0]) and table[0][0] == sample[0][0] + index
+    named = any(grid.is_word(cells[0]) for _, cells in sample[:index])
     prose = any(cell.startswith(" ") or cell.endswith((".", "!")) for cell in table[0][1])
-    return not prose if named == prose else None
+    if prose:
+        return False if named else None
+    gap = table[0][0] > sample[index - 1][0] + 1
+    return True if gap or not named else None
 
 
 def _is_spaced(sample: list[Row]) -> bool:
@@ -140,8 +143,8 @@ def _fit(rows: Iterator[Row], width: int, *, complete: bool) -> Iterator[Row]:
             advice = "Put quotes around a text that holds a line break."
             if previous and _are_halves(previous[1], cells, width):
                 raise _uneven(previous, width, advice)
-            if len(cells) == 1 and not grid.is_word(cells[0]):
-                raise _uneven(short, width, f"{advice} Remove notes.")
+            if len(cells) == 1:
+                raise _uneven(short, width, f"Is it a note, or cut off? {advice}")
             cells = cells + [""] * (width - len(cells))
         yield number, cells
     if short and not complete:

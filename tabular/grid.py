@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from math import isclose
 from statistics import mode
 
 import polars as pl
@@ -18,6 +19,7 @@ SAMPLE_ROWS = 200
 TITLE_ROWS = 12
 BATCH_CELLS = 50_000
 NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
+TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
 
 
 def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
@@ -38,6 +40,8 @@ def find_header(sample: list[Row]) -> int:
     reach = [max(i for i, cell in enumerate(cells) if cell.strip()) for _, cells in sample]
     usual = mode(reversed(reach))
     first = [cell for cell in sample[0][1] if cell.strip()]
+    if len(first) == 1 and first[0].startswith("# ") and len(sample) > 1:
+        return 1 + find_header(sample[1:])
     for index in range(1, min(len(sample), TITLE_ROWS + 1)):
         number, cells = sample[index]
         if reach[index] < usual or not could_be_header(cells):
@@ -45,9 +49,13 @@ def find_header(sample: list[Row]) -> int:
         gap = number > sample[index - 1][0] + 1
         words = all(is_word(cell) for cell in cells if cell.strip())
         if reach[index] > max(reach[:index]):
-            # Beside one column of texts, a second cell is more likely a remark than a header.
-            titled = len(first) == 1 and (words or usual > reach[0])
-            found = gap or titled or heads_numbers(sample[index:])
+            if len(first) == 1:
+                # Beside one column of texts, a second cell is more likely a remark than a header.
+                found = gap or words or usual > reach[0]
+            else:
+                # A row that an unquoted comma has widened is no header either.
+                named = usual > max(reach[:index]) and not any(c.startswith(" ") for c in cells)
+                found = named and (gap or heads_numbers(sample[index:]))
         else:
             # No wider than the rows above: a lone column under its title, or notes with values.
             titled = gap and len(first) == 1 and not is_word(first[0])
@@ -97,4 +105,17 @@ def build_table(name: str, header: list[str], rows: Iterator[Row]) -> Table:
         for column, given in zip(frame, header, strict=True)
         if given.strip() or (column.str.strip_chars() != "").any()
     ]
-    return Table(name, pl.DataFrame(used), places.rechunk())
+    frame = pl.DataFrame(used)
+    height = frame.height - _ends_with_total(frame)
+    return Table(name, frame.head(height), places.head(height).rechunk())
+
+
+def _ends_with_total(frame: pl.DataFrame) -> bool:
+    """Whether the last row is the word Total with the sums of the columns above it."""
+    if frame.height < 3:
+        return False
+    label, *sums = [column for column in frame if column[-1].strip()]
+    if not sums or not TOTAL.fullmatch(label[-1]):
+        return False
+    numbers = [column.cast(pl.Float64, strict=False) for column in sums]
+    return all(n[-1] is not None and isclose(n[-1], float(n[:-1].sum())) for n in numbers)

@@ -18,7 +18,7 @@ def read_parquet(name: str, path: Path) -> Table:
         frame = source.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError("The file is not Parquet, or it is damaged or cut off.") from error
-    texts = [_texts(column).alias(title) for column, title in zip(frame, names, strict=True)]
+    texts = [_texts(column.alias(title)) for column, title in zip(frame, names, strict=True)]
     places = pl.int_range(1, frame.height + 1, eager=True).alias("place")
     return Table(name, pl.DataFrame(texts), places)
 
@@ -28,4 +28,4 @@ def _texts(column: pl.Series) -> pl.Series:
         return column.cast(pl.String).fill_null("")
     if column.dtype == pl.Float32:  # by way of text, or 0.1 would become 0.10000000149
         column = column.cast(pl.String).cast(pl.Float64)
-    return pl.Series([cell_text(value) for value in column.to_list()], dtype=pl.String)
+    return pl.Series(column.name, [cell_text(value) for value in column.to_list()], pl.String)

@@ -1,5 +1,6 @@
 """Reading a user's file as a table of texts."""
 
+import re
 from pathlib import Path
 
 from tabular import limits
@@ -15,6 +16,7 @@ from tabular.workbook import read_workbook
 __all__ = ["EXTENSIONS", "Table", "read_table"]
 
 EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
+FENCED = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)  # as pasted from a chat
 
 
 def read_table(
@@ -38,6 +40,8 @@ def _read(path: Path, name: str, encoding: str | None, sheet: str | None) -> Tab
     extension = Path(name).suffix.lower()
     if extension not in EXTENSIONS:
         raise InputError(f"This kind of file can't be read. Save it as {', '.join(EXTENSIONS)}.")
+    if path.is_file() and not path.stat().st_size:
+        raise InputError("The file is empty.")
     if path.stat().st_size > limits.FILE_BYTES:
         raise InputError(f"The file is larger than {limits.FILE_BYTES >> 30} GiB. Split it.")
     if extension == ".xlsx":
@@ -45,6 +49,8 @@ def _read(path: Path, name: str, encoding: str | None, sheet: str | None) -> Tab
     if extension == ".parquet":
         return read_parquet(name, path)
     text = decode(path.read_bytes(), encoding)
+    if text.startswith("```") and (fenced := FENCED.fullmatch(text)):
+        text = fenced[1]
     if "json" in extension:
         return read_json(name, text, lines=extension != ".json")
     return read_delimited(name, text)

@@ -1,5 +1,6 @@
 """A user's table, whatever its format: texts in named columns, and where each row came from."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -31,11 +32,10 @@ class Table:
         return f"{self.unit} {self.places[index]}"
 
     def find(self, name: str) -> str | None:
-        """The column of that name, if need be ignoring case and surrounding space."""
+        """The column of that name, if need be ignoring case, spaces and underscores."""
         if name in self.columns:
             return name
-        wanted = name.strip().casefold()
-        return next((c for c in self.columns if c.strip().casefold() == wanted), None)
+        return next((c for c in self.columns if _plain(c) == _plain(name)), None)
 
     def column(self, name: str) -> str:
         """As `find`, for a column that has to be there."""
@@ -43,6 +43,10 @@ class Table:
             hint = did_you_mean(name, self.columns)
             raise InputError(f"{self.name} has no column “{name}”. {hint}")
         return found
+
+
+def _plain(name: str) -> str:
+    return "".join(name.casefold().replace("_", "").split())
 
 
 class RowError(InputError):
@@ -54,7 +58,8 @@ class RowError(InputError):
 
 def distinct_names(header: Iterable[str]) -> list[str]:
     """Names for columns: `column_3` for a nameless third one, `text_2` for a second `text`."""
-    given = [name.strip() for name in header]
+    # Polars would take * and ^…$ for patterns, wherever the name is used.
+    given = [re.sub(r"(?s)\A(\*|\^.*\$)\Z", r"(\1)", name.strip()) for name in header]
     limits.check_shape(0, len(given))
     if any(c == "\0" or "\ud800" <= c <= "\udfff" for name in given for c in name):
         raise InputError(

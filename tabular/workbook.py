@@ -4,6 +4,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -21,8 +22,8 @@ FILLED_ROW = re.compile(rb' r="[A-Z]{1,3}(\d{1,9})"[^<>/]*>')
 def read_workbook(name: str, path: Path, sheet: str | None) -> Table:
     try:
         _check_size(path)
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            chosen = _choose(book, sheet)
+        with path.open("rb") as file:
+            chosen = _choose(CalamineWorkbook.from_filelike(file), sheet)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(
             "The file is not an xlsx workbook, or it is damaged or has a password."
@@ -54,22 +55,22 @@ def _check_size(path: Path) -> None:
 
 def _choose(book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
     """The named sheet, or else the only visible one with rows of data."""
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     if wanted:
         for title in book.sheet_names:
             if title.strip().casefold() == wanted.strip().casefold():
-                return book.get_sheet_by_name(title)
+                return load(title)
         raise InputError(f"There is no sheet “{wanted}”. {did_you_mean(wanted, book.sheet_names)}")
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    filled = (
-        [title for title in visible if book.get_sheet_by_name(title).height > 1]
-        if visible[1:]
-        else visible
-    )
-    if len(filled) > 1:
-        raise InputError(f"Several sheets hold data. Name one of them: {', '.join(filled)}.")
-    if not filled:
-        raise InputError("No sheet has rows of data.")
-    return book.get_sheet_by_name(filled[0])
+    filled = [sheet for sheet in map(load, visible) if sheet.height]
+    # A few lines in one column are a read-me, unless there is nothing else.
+    tables = [s for s in filled if s.width > 1 or s.height > grid.TITLE_ROWS] or filled
+    if len(tables) > 1:
+        titles = ", ".join(sheet.name for sheet in tables)
+        raise InputError(f"Several sheets hold data. Name one of them: {titles}.")
+    if not tables:
+        raise InputError("The file is empty.")
+    return tables[0]
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[grid.Row]:

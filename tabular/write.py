@@ -109,11 +109,13 @@ def _csv(columns: Columns, rows: Rows, *, exact: bool) -> Iterator[bytes]:
 
     if not exact:
         yield codecs.BOM_UTF8  # without it, Excel takes the file for Windows-1252
-    # With one column, a reader could take a semicolon in the texts for the separator.
-    quoting = csv.QUOTE_ALL if len(columns) == 1 else csv.QUOTE_MINIMAL
     for batch in _batches(chain([list(columns)], rows), 1_000):
         buffer = io.StringIO()
-        csv.writer(buffer, quoting=quoting).writerows(map(shown, row) for row in batch)
+        # With one column, a reader could take a semicolon in the texts for the separator.
+        writer = csv.writer(
+            buffer, quoting=csv.QUOTE_ALL if len(columns) == 1 else csv.QUOTE_MINIMAL
+        )
+        writer.writerows(map(shown, row) for row in batch)
         yield buffer.getvalue().encode()
 
 
