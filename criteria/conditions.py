@@ -139,7 +139,7 @@ def _on_outcome(
     passing = [value for value in outcome.categories or () if test(value)]
     if outcome.categories and not passing:
         raise Mistake(f"No value of {outcome.name} can meet this condition.")
-    if 0 < len(passing) <= 3 or outcome.option_names:
+    if outcome.option_names or (passing and all(outcome.labels[v] != str(v) for v in passing)):
         return test, phrase("is", passing)  # people see labels, not the numbers behind them
     bounds = [f"is {key.replace('_', ' ')} {n}" for key, n in comparison.limits.items()]
     return test, [*phrase("is", wanted), *phrase("is not", unwanted), *bounds]

@@ -66,7 +66,7 @@ Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 class Part(BaseModel):
     """A frozen part of a rubric. A known key with nothing after it counts as left out."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     @model_validator(mode="before")
     @classmethod

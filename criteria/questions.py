@@ -167,8 +167,9 @@ class Checklist(BaseQuestion):
             raise InputError("Give a list of the names of the rows that apply.")
         if word in self._points:
             return word
+        wanted = spelling(word)
         for key in ("name", "label"):
-            found = [r.name for r in self.rows if spelling(getattr(r, key)) == spelling(word)]
+            found = [row.name for row in self.rows if spelling(getattr(row, key)) == wanted]
             if len(found) == 1:
                 return found[0]
         raise InputError(f"There is no row {quoted(word)}. {did_you_mean(word, self._points)}")

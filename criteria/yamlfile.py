@@ -35,18 +35,14 @@ def load(source: str, model: type[M]) -> M:
     except ValidationError as error:
         details = error.errors(include_url=False)[:MAX_PROBLEMS]
     # A misspelt key also leaves one missing, and a list of bad entries counts as too short.
-    causes = [detail["loc"] for detail in details if detail["type"] != "too_short"]
+    parents = {detail["loc"][:n] for detail in details for n in range(len(detail["loc"]))}
     misspelt = {detail["loc"][:-1] for detail in details if detail["type"] == "extra_forbidden"}
     raise YamlError(
         tree.problem(*_explain(detail, model))
         for detail in details
         if not (detail["type"] == "missing" and detail["loc"][:-1] in misspelt)
-        if not (detail["type"] == "too_short" and _any_under(detail["loc"], causes))
+        if not (detail["type"] == "too_short" and detail["loc"] in parents)
     )
-
-
-def _any_under(keys: Keys, others: list[Keys]) -> bool:
-    return any(other[: len(keys)] == keys for other in others)
 
 
 def _explain(detail: ErrorDetails, model: type[BaseModel]) -> tuple[Keys, str]:

@@ -101,9 +101,7 @@ def _compose(source: str) -> Node | None:
         raise YamlError([Problem(1, 1, f"The file is longer than {MAX_CHARACTERS:,} characters.")])
     source = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if bad := NOT_TEXT.search(source):
-        line = source.count("\n", 0, bad.start()) + 1
-        column = bad.start() - source.rfind("\n", 0, bad.start())
-        raise YamlError([Problem(line, column, _not_text(bad[0]))])
+        _refuse_at(source, bad.start(), _not_text(bad[0]))
     yaml = YAML(typ="base", pure=True)
     yaml.max_depth = MAX_DEPTH + 1
     yaml.composer.warn_double_anchors = False
@@ -112,9 +110,10 @@ def _compose(source: str) -> Node | None:
     except MarkedYAMLError as error:
         raise YamlError([_syntax_problem(error)]) from None
     except (YAMLError, ValueError, OverflowError, AssertionError):
-        # ruamel.yaml raises plain errors for a bad \U escape or %YAML version.
+        # ruamel.yaml gives no place for a \U escape beyond Unicode or an unknown %YAML version.
+        bad = re.search(r"\\U(?!000|0010)|^%YAML(?! 1\.[12]$)", source, re.MULTILINE)
         message = "This is not valid YAML: check its \\ escapes and % directives."
-        raise YamlError([Problem(yaml.reader.line + 1, yaml.reader.column + 1, message)]) from None
+        _refuse_at(source, bad.start() if bad else 0, message)
     return root
 
 
@@ -155,3 +154,8 @@ def _place(node: Node) -> tuple[int, int]:
 
 def _refuse(node: Node, message: str) -> NoReturn:
     raise YamlError([Problem(*_place(node), message)])
+
+
+def _refuse_at(source: str, offset: int, message: str) -> NoReturn:
+    line, column = source.count("\n", 0, offset) + 1, offset - source.rfind("\n", 0, offset)
+    raise YamlError([Problem(line, column, message)])
