@@ -1,0 +1,1 @@
+"""Studies, items, participants, assignment, labels, gold and export."""

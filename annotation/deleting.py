@@ -1,0 +1,80 @@
+"""Removing studies and datasets, a batch at a time so that annotators elsewhere never wait long."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.models import Assignment, Dataset, Item, Label, Quota, Study, Upload
+from annotation.models.studies import new_token
+from jobs import control
+from jobs.models import Job
+
+BATCH = 900
+
+
+@transaction.atomic
+def delete_study(study: Study) -> None:
+    """It vanishes at once, and its name is free. A job then removes its rows."""
+    study.lock()
+    study.state, study.slug = Study.State.DELETED, f"deleted-{new_token()}"
+    study.save(update_fields=["state", "slug"])
+    for job in Job.objects.filter(subject__regex=rf"^{study.subject}(:|$)"):
+        control.cancel(job)
+    discard_upload(study)
+    control.start("purge_study", study.subject, study=study.pk)
+
+
+def discard_upload(study: Study) -> None:
+    for upload in Upload.objects.filter(study=study):
+        upload.delete()
+        transaction.on_commit(lambda file=upload.file: file.storage.delete(file.name))  # type: ignore[misc]
+
+
+def discard_dataset(dataset_id: int | None) -> None:
+    """Remove a dataset, unless a study still uses it."""
+    if dataset_id is not None:
+        control.start("purge_dataset", f"dataset:{dataset_id}", dataset=dataset_id)
+
+
+def discard_abandoned_datasets() -> None:
+    """An import whose process was killed leaves one that nothing points to."""
+    old = Dataset.objects.filter(studies=None, created_at__lt=timezone.now() - timedelta(days=1))
+    for pk in old.values_list("pk", flat=True):
+        if control.latest("purge_dataset", f"dataset:{pk}") is None:
+            discard_dataset(pk)
+
+
+def purge_study(study_id: int) -> bool:
+    """Remove one batch. Returns whether all is gone."""
+    study = Study.objects.filter(pk=study_id, state=Study.State.DELETED).first()
+    if study is None:
+        return True
+    if (
+        _delete_batch(Label.objects.filter(label_set__study=study))
+        or _delete_batch(Assignment.objects.filter(participant__arm__study=study))
+        or _delete_batch(Quota.objects.filter(arm__study=study))
+    ):
+        return False
+    with transaction.atomic():
+        study.delete()
+        discard_dataset(study.dataset_id)
+    return True
+
+
+def purge_dataset(dataset_id: int) -> bool:
+    """Remove one batch. Returns whether there is no more to remove."""
+    if Study.objects.filter(dataset=dataset_id).exists():
+        return True
+    if _delete_batch(Item.objects.filter(dataset=dataset_id)):
+        return False
+    Dataset.objects.filter(pk=dataset_id).delete()
+    return True
+
+
+def _delete_batch(rows: QuerySet[Any]) -> bool:
+    batch = list(rows.values_list("pk", flat=True)[:BATCH])
+    rows.model.objects.filter(pk__in=batch).only("pk").delete()
+    return bool(batch)

@@ -1,0 +1,57 @@
+"""Admitting someone who has consented, and choosing their arm."""
+
+import random
+import secrets
+
+from django.db import transaction
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from annotation import quotas, schedule
+from annotation.models import Arm, Assignment, Participant, Rater, Study
+
+
+def new_key() -> str:
+    return secrets.token_hex(16)
+
+
+@transaction.atomic
+def join(study: Study, key: str, *, simulated: bool = False) -> Participant:
+    """The participant with that key, made if new: consent sent twice admits one person."""
+    arms = study.lock()
+    if known := Participant.objects.filter(key=key, arm__study=study).first():
+        return known
+    with_room = [arm for arm in arms if quotas.has_room(arm)]
+    arm = _emptiest(study, with_room or arms)
+    rubric = arm.rubric.parsed
+    number = Participant.objects.filter(arm__study=study).count() + 1
+    plan = schedule.draw_plan(study, rubric)
+    extra_pages = sum(
+        kind != Assignment.Kind.PRACTICE and schedule.own_page(kind, rubric) for _, kind in plan
+    )
+    return Participant.objects.create(
+        arm=arm,
+        rater=Rater.objects.create(
+            label_set_id=arm.label_set_id,
+            name=f"{'simulated-' if simulated else 'P'}{number:03}",
+            simulated=simulated,
+        ),
+        key=key,
+        plan=plan,
+        practice_pages=sum(kind == Assignment.Kind.PRACTICE for _, kind in plan),
+        tasks_wanted=study.tasks_per_participant,
+        pages_wanted=min(study.tasks_per_participant or study.n_tasks, study.n_tasks) + extra_pages,
+        ending="" if with_room else Participant.Ending.NOTHING_LEFT,
+    )
+
+
+def _emptiest(study: Study, arms: list[Arm]) -> Arm:
+    """A random one of the arms with the fewest people who have finished or are still at work.
+
+    Those who drop out or are excluded stop counting, so the next arrivals replace them.
+    """
+    finished = ~Q(ending="") & Q(tasks_done__gt=0)
+    at_work = Q(ending="", seen_at__gt=timezone.now() - study.lease)
+    counting = Participant.objects.filter(finished | at_work, arm__in=arms, rater__excluded=False)
+    counts = dict(counting.values_list("arm").annotate(Count("pk")))
+    return min(arms, key=lambda arm: (counts.get(arm.pk, 0), random.random()))

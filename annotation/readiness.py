@@ -1,0 +1,48 @@
+"""Whether a study's arms, items and settings fit together."""
+
+import random
+from collections.abc import Sequence
+from itertools import combinations
+
+from annotation.models import Arm, Study
+from criteria import Rubric, instructed_check
+from tabular.errors import InputError
+
+
+def check_ready(study: Study) -> None:
+    """Raise an InputError with the first thing that keeps the study from opening."""
+    arms = list(study.arms.select_related("rubric"))
+    check_arms([(arm.name, arm.rubric.parsed) for arm in arms])
+    for arm in arms:
+        check_items_fit(arm)
+        if study.attention_checks and not instructed_check(arm.rubric.parsed, random.Random()):
+            raise InputError(
+                f"An attention check needs a choice, scale or checklist that is always asked, "
+                f"and {arm.rubric} has none. Set the attention checks to 0."
+            )
+
+
+def check_items_fit(arm: Arm) -> None:
+    dataset = arm.study.dataset
+    if dataset is None:
+        raise InputError("The study has no items yet. Import them first.")
+    for field in arm.rubric.parsed.fields:
+        if field.name not in dataset.fields and not field.optional:
+            cause = "which the imported items lack"
+        elif field.name in dataset.fields and field.shared > (field.name in dataset.shared_fields):
+            cause = "once a page, but the items were not grouped by it"
+        else:
+            continue
+        raise InputError(f"{arm.rubric} shows “{field.name}”, {cause}. Import them again.")
+
+
+def check_arms(arms: Sequence[tuple[str, Rubric]]) -> None:
+    """Outcomes of one name share a column in exports, so they must be the same kind of value."""
+    for (first, one), (second, other) in combinations(arms, 2):
+        for name in one.outcomes.keys() & other.outcomes.keys():
+            a, b = one.outcomes[name].categories, other.outcomes[name].categories
+            if a and b and not set(a) & set(b):
+                raise InputError(
+                    f"“{first}” and “{second}” both have an outcome “{name}”, with no value in "
+                    "common. Give their options the same values, or rename one of them."
+                )

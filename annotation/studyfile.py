@@ -1,0 +1,101 @@
+"""The study file: what a study is made from, in the browser and on the command line alike."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+)
+
+DEFAULT_WARNING = (
+    "The texts in this study were written by other people, and some may be offensive or "
+    "upsetting. You can skip any of them, and stop at any time."
+)
+DEFAULT_CONSENT = """\
+You will read short texts and answer questions about them, for research.
+
+- Taking part is voluntary. You can take a break or stop at any time.
+- Your answers, and the time that each one took, are stored under a pseudonym. They may be \
+published in that form.
+- A cookie keeps your place. Your name and your IP address are not stored with your answers.
+"""
+DEFAULT_CLOSING = "Thank you for taking part. You can close this page."
+
+
+def _as_text(value: Any) -> Any:
+    """YAML reads `2024` as a number, where the user means a name or a cell's text."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _one_line(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("A name must be one line of printable text.")
+    return text
+
+
+Cell = Annotated[str, BeforeValidator(_as_text)]
+Name = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=100),
+    BeforeValidator(_as_text),
+    AfterValidator(_one_line),
+]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class ItemsSpec(Strict):
+    file: Cell
+    fields: dict[Cell, Cell] = {}
+    id: Cell | None = None
+    task: Cell | None = None
+    sample: int | None = Field(default=None, ge=1)
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    encoding: Cell | None = None
+    sheet: Cell | None = None
+
+
+class ImportedLabels(Strict):
+    name: Name
+    column: Cell
+    outcome: Cell
+    map: dict[Cell, Cell] = {}
+
+
+class ImportSpec(Strict):
+    items: ItemsSpec
+    imported_labels: list[ImportedLabels] = Field(default=[], max_length=100)
+
+
+class ArmSpec(Strict):
+    name: Name
+    rubric: Cell
+
+
+class Settings(Strict):
+    """Each is a column of `Study`."""
+
+    name: Name
+    labels_per_item: int = Field(default=3, ge=1, le=1000)
+    tasks_per_participant: int | None = Field(default=None, ge=1, le=1_000_000)
+    attention_checks: int = Field(default=0, ge=0, le=50)
+    repeats: int = Field(default=0, ge=0, le=50)
+    practice: int = Field(default=0, ge=0, le=50)
+    minutes_per_task: int = Field(default=30, ge=1, le=7 * 24 * 60)
+    recruitment: Literal["link"] = "link"
+    content_warning: str = Field(default=DEFAULT_WARNING, max_length=10_000)
+    consent: str = Field(default=DEFAULT_CONSENT, min_length=1, max_length=100_000)
+    closing: str = Field(default=DEFAULT_CLOSING, min_length=1, max_length=10_000)
+
+
+class StudyFile(Settings, ImportSpec):
+    format: Literal[1] = 1
+    arms: list[ArmSpec] = Field(min_length=1, max_length=20)

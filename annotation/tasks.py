@@ -1,0 +1,31 @@
+import time
+from collections.abc import Callable
+
+from annotation import deleting, uploads
+from jobs.models import Job
+from jobs.registry import handler, periodic
+
+periodic(deleting.discard_abandoned_datasets)
+
+
+@handler
+def import_items(job: Job) -> bool:
+    uploads.run_import(job)
+    return True
+
+
+@handler
+def purge_study(job: Job) -> bool:
+    return _for_a_second(lambda: deleting.purge_study(job.params["study"]))
+
+
+@handler
+def purge_dataset(job: Job) -> bool:
+    return _for_a_second(lambda: deleting.purge_dataset(job.params["dataset"]))
+
+
+def _for_a_second(batch: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + 1
+    while not (finished := batch()) and time.monotonic() < deadline:
+        pass
+    return finished

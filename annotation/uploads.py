@@ -1,0 +1,73 @@
+"""Importing a file that was uploaded in the browser."""
+
+from pathlib import Path
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from annotation import deleting
+from annotation.models import LabelSet, Study, Upload
+from annotation.studyfile import ImportSpec
+from criteria import Rubric
+from jobs import control
+from jobs.models import Job
+from tabular.errors import InputError
+
+KIND = "import_items"
+
+
+def check_can_import(study: Study) -> None:
+    labelled = LabelSet.objects.filter(study=study).exclude(kind=LabelSet.Kind.PEOPLE)
+    if study.state != Study.State.DRAFT or labelled.exists():
+        raise InputError("Labelling has begun, so the items stay. Copy the study to use others.")
+
+
+def rubrics_of(study: Study) -> list[Rubric]:
+    return [arm.rubric.parsed for arm in study.arms.select_related("rubric")]
+
+
+def receive(study: Study, file: "UploadedFile[bytes]") -> Upload:
+    """Keep a file until its columns are matched. It replaces any that was waiting."""
+    upload = Upload(study=study, name=(file.name or "")[-255:])
+    upload.file.save(upload.name, file, save=False)  # before the transaction: it can be slow
+    try:
+        with transaction.atomic():
+            study.lock()
+            check_can_import(study)
+            if job := control.latest(KIND, study.subject):
+                control.cancel(job)
+            deleting.discard_upload(study)
+            upload.save()
+    except BaseException:
+        upload.file.delete(save=False)
+        raise
+    return upload
+
+
+def start_import(upload: Upload, spec: ImportSpec) -> Job:
+    check_can_import(upload.study)
+    return control.start(
+        KIND, upload.study.subject, upload=upload.pk, spec=spec.model_dump(mode="json")
+    )
+
+
+def run_import(job: Job) -> None:
+    """The new items replace the study's earlier ones, in one update."""
+    from annotation.importing import imported
+
+    upload = Upload.objects.filter(pk=job.params["upload"]).first()
+    if upload is None:  # this is a second run, and the first one published
+        return
+    study, spec = upload.study, ImportSpec(**job.params["spec"])
+    with (
+        imported(Path(upload.file.path), spec, rubrics_of(study), job.progress) as dataset,
+        transaction.atomic(),
+    ):
+        study.lock()
+        job.progress(dataset.n_items, dataset.n_items)
+        check_can_import(study)
+        deleting.discard_dataset(study.dataset_id)
+        study.dataset = dataset
+        study.save(update_fields=["dataset"])
+        study.touch()
+        deleting.discard_upload(study)

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django import template
+from django.urls import reverse
+from django.utils.encoding import escape_uri_path
+
+register = template.Library()
+
+TABS = {
+    "": "Overview",
+    "items/": "Items",
+    "participants/": "Participants",
+    "models/": "Models",
+    "agreement/": "Agreement",
+    "gold/": "Gold",
+    "export/": "Export",
+    "settings/": "Settings",
+}
+
+
+@register.inclusion_tag("console/tabs.html", takes_context=True)
+def study_tabs(context: template.RequestContext) -> dict[str, Any]:
+    root = reverse("study", args=[context["study"].slug])
+    below = escape_uri_path(context.request.path).removeprefix(root)
+    current = next((part for part in TABS if part and below.startswith(part)), "")
+    tabs = [
+        {"url": root + part, "label": label, "current": part == current}
+        for part, label in TABS.items()
+    ]
+    return {"tabs": tabs}

@@ -1,0 +1,21 @@
+import logging
+
+from celery import shared_task
+
+from jobs.running import run_step
+
+logger = logging.getLogger(__name__)
+
+
+@shared_task(name="jobs.step")  # type: ignore[untyped-decorator]
+def step(job_id: int) -> None:
+    # The next step goes to the back of the queue, so that a long job starves nothing.
+    if run_step(job_id):
+        wake(job_id)
+
+
+def wake(job_id: int) -> None:
+    try:
+        step.delay(job_id)
+    except Exception as error:  # each transport has errors of its own
+        logger.warning("Job %s waits for the sweep: %s", job_id, type(error).__name__)

@@ -1,0 +1,1 @@
+"""Labelling by language models, with prompts built from the rubric."""

@@ -1,0 +1,22 @@
+"""Starting Django for a command that works on studies."""
+
+import os
+
+from tabular.errors import InputError
+
+
+def start_django() -> None:
+    """Load the settings and bring the database up to date."""
+    import django
+    from django.core.management import call_command
+    from django.db import OperationalError, connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rubricate.settings")
+    django.setup()
+    try:
+        executor = MigrationExecutor(connection)
+    except OperationalError as error:
+        raise InputError(f"The database can't be opened: {str(error).splitlines()[0]}") from error
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        call_command("migrate", verbosity=0)
