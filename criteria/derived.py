@@ -13,12 +13,13 @@ from criteria.parts import (
     Part,
     Several,
     Words,
+    WrittenLevel,
     WrittenNumber,
     WrittenValue,
     refuse_twins,
 )
 from criteria.problems import Mistake
-from criteria.values import Level, Number, Value
+from criteria.values import Number, Value
 
 KINDS = ("points", "sum", "bands", "map", "all", "any")
 DEFAULT_LEVELS = {"points": "interval", "sum": "interval", "bands": "ordinal"}
@@ -41,7 +42,7 @@ class Band(Part):
 
 
 class Derived(Named):
-    level: Level = "nominal"
+    level: WrittenLevel = "nominal"
     show: bool = False
     labels: dict[WrittenValue, Line] = {}
     points: Name | None = None

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from criteria.problems import Mistake, quoted
-from criteria.values import Number, Value, as_text, read_number, spelling
+from criteria.values import Level, Number, Value, as_text, read_number, spelling
 
 T = TypeVar("T")
 
@@ -55,11 +55,16 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str | int | float) else value
 
 
+def lower_case(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
 Words = Annotated[str, BeforeValidator(as_text)]
 Line = Annotated[Words, AfterValidator(_line)]
 Name = Annotated[Words, AfterValidator(_name)]
 WrittenNumber = Annotated[Number, PlainValidator(_number)]
 WrittenValue = Annotated[Value, PlainValidator(_value)]
+WrittenLevel = Annotated[Level, BeforeValidator(lower_case)]
 Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 
 

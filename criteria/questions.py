@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from criteria.conditions import Condition
 from criteria.outcomes import Outcome, check_level
@@ -17,14 +17,16 @@ from criteria.parts import (
     Part,
     Several,
     Words,
+    WrittenLevel,
     WrittenNumber,
     WrittenValue,
     label_for,
+    lower_case,
     refuse_twins,
 )
 from criteria.problems import Mistake, quoted
 from criteria.spans import check_text, clean_spans
-from criteria.values import Level, Number, Value, as_text, read_number, spelling, total
+from criteria.values import Number, Value, as_text, read_number, spelling, total
 from tabular.errors import InputError, did_you_mean
 
 Texts = Mapping[str, str] | None
@@ -66,7 +68,7 @@ class Choice(BaseQuestion):
     type: Literal["choice"]
     required: bool = True
     options: tuple[Option, ...] = Field(min_length=2, max_length=500)
-    level: Level = "nominal"
+    level: WrittenLevel = "nominal"
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -181,7 +183,7 @@ class Scale(BaseQuestion):
     min: int = Field(1, ge=-MAX_NUMBER)
     max: int = Field(5, le=MAX_NUMBER)
     labels: dict[int, Line] = {}
-    level: Level = "ordinal"
+    level: WrittenLevel = "ordinal"
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -237,8 +239,14 @@ class Text(BaseQuestion):
         return check_text(text)
 
 
+def _any_case(data: object) -> object:
+    if isinstance(data, dict) and "type" in data:
+        return data | {"type": lower_case(data["type"])}
+    return data
+
+
 Question = Choice | Checklist | Scale | Spans | Text
-WrittenQuestion = Annotated[Question, Field(discriminator="type")]
+WrittenQuestion = Annotated[Question, Field(discriminator="type"), BeforeValidator(_any_case)]
 
 
 def _blank(answer: object) -> bool:

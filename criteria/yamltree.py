@@ -5,7 +5,7 @@ import re
 from typing import Any, NoReturn
 
 from ruamel.yaml import YAML
-from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.composer import Composer, MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
@@ -14,10 +14,14 @@ from criteria.problems import Keys, Problem, YamlError, quoted
 MAX_CHARACTERS = 300_000
 MAX_DEPTH = 30
 # What the file may grow to once its aliases are written out.
-MAX_PARTS = 50_000
+MAX_PARTS = 20_000
 MAX_EXPANDED_CHARACTERS = 1_000_000
 
 TOO_DEEP = f"The file is nested more than {MAX_DEPTH} levels deep."
+TOO_LARGE = (
+    f"The file is too large: with any aliases written out, it may hold {MAX_PARTS:,} keys and "
+    f"values, and {MAX_EXPANDED_CHARACTERS:,} characters."
+)
 NOT_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,30})?")
 WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
@@ -26,6 +30,7 @@ PLAIN_TAGS = re.compile(
 )
 HINTS = {
     "'\\t'": "Indent with spaces, not tabs.",
+    "'`'": "Remove any ``` lines, and put quotes around text that starts with `.",
     "mapping values are not allowed": "Check the indentation, and put quotes around any text "
     "that holds a colon.",
     "cannot start any token": "Put quotes around text that starts with this character.",
@@ -33,6 +38,18 @@ HINTS = {
     "expected <block end>": "Check the indentation, and that quotes enclose the whole text.",
     "another document": "A file holds one document: remove the second “---”.",
 }
+
+
+class CountingComposer(Composer):
+    """Stops early on a file of very many values, which would take seconds to read to its end."""
+
+    parts = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.parts += 1
+        if self.parts > MAX_PARTS:
+            _refuse(self.parser.peek_event(), TOO_LARGE)
+        return super().compose_node(parent, index)
 
 
 class Tree:
@@ -57,12 +74,12 @@ class Tree:
 
     def _read(self, node: Node, keys: Keys, path: str, key_node: Node | None = None) -> Any:
         self._places[keys] = (*_place(key_node or node), path)
-        self._parts += 1
+        self._parts += 2 if key_node else 1
         self._characters += len(node.value) if isinstance(node, ScalarNode) else 0
         if len(keys) > MAX_DEPTH:
             _refuse(node, TOO_DEEP)
         if self._parts > MAX_PARTS or self._characters > MAX_EXPANDED_CHARACTERS:
-            _refuse(node, "The file is too large once its aliases are written out.")
+            _refuse(node, TOO_LARGE)
         if not PLAIN_TAGS.fullmatch(str(node.tag)):
             _refuse(node, "Tags are not supported. Put quotes around text that starts with “!”.")
         if isinstance(node, ScalarNode):
@@ -103,13 +120,16 @@ def _compose(source: str) -> Node | None:
     if bad := NOT_TEXT.search(source):
         _refuse_at(source, bad.start(), _not_text(bad[0]))
     yaml = YAML(typ="base", pure=True)
+    yaml.Composer = CountingComposer
     yaml.max_depth = MAX_DEPTH + 1
     yaml.composer.warn_double_anchors = False
     try:
         root: Node | None = yaml.compose(source)
     except MarkedYAMLError as error:
-        raise YamlError([_syntax_problem(error)]) from None
-    except (YAMLError, ValueError, OverflowError, AssertionError):
+        raise YamlError([_syntax_problem(error, source)]) from None
+    except YamlError:
+        raise
+    except (YAMLError, ValueError, OverflowError, AssertionError, KeyError):
         # ruamel.yaml gives no place for a \U escape beyond Unicode or an unknown %YAML version.
         bad = re.search(r"\\U(?!000|0010)|^%YAML(?! 1\.[12]$)", source, re.MULTILINE)
         message = "This is not valid YAML: check its \\ escapes and % directives."
@@ -117,11 +137,14 @@ def _compose(source: str) -> Node | None:
     return root
 
 
-def _syntax_problem(error: MarkedYAMLError) -> Problem:
+def _syntax_problem(error: MarkedYAMLError, source: str) -> Problem:
     mark, cause = error.problem_mark or error.context_mark, str(error.problem or error.context)
     hint = next((hint for words, hint in HINTS.items() if words in cause), "")
     if not hint and error.context_mark and error.context_mark.line != mark.line:
         hint = f"Check what starts on line {error.context_mark.line + 1}."
+    if space := re.search("(?m)^ *\xa0|:\xa0", source[: mark.index + 1]):
+        line = source.count("\n", 0, space.start()) + 1
+        hint = f"Line {line} has a non-breaking space where YAML needs a plain one."
     message = f"This is not valid YAML: {cause[:200]}. {hint}".strip()
     deep = isinstance(error, MaxDepthExceededError)
     return Problem(mark.line + 1, mark.column + 1, TOO_DEEP if deep else message)

@@ -56,6 +56,10 @@ MISTAKES = [
     ("name: a\n---\nname: b", 2, "one document"),
     ("name: " + "[" * 5000, 1, "nested more than 30"),
     ("name: &a [*a]", 1, "nested more than 30"),
+    ("name: a\n%YAML 1.3\n---", 2, "% directives"),
+    ("```yaml\nname: a\n```", 1, "Remove any ``` lines"),
+    ("name:\xa0a\ntitle: b", 2, "Line 1 has a non-breaking space"),
+    ("name: [" + "1," * 30_000, 1, "20,000 keys and values"),
     (BOMB, 1, "too large"),
     ("#" * 300_001, 1, "longer than 300,000"),
     ("format: 2\nnovelty: 1", 1, "Upgrade"),
@@ -127,9 +131,8 @@ def test_words_stay_as_written():
 
 
 def test_defaults_anchors_and_json():
-    text = (
-        "name: a\nguidelines:\nquestions:\n- &q {name: b, type: scale, max: 7}\n- {<<: *q, name: c}"
-    )
+    text = "name: a\nguidelines:\nquestions:\n"
+    text += "- &q {name: b, type: Scale, level: Ratio, max: 7}\n- {<<: *q, name: c}"
     parsed = parse_rubric(text)
     assert [(q.name, q.prompt, q.max) for q in parsed.questions] == [("b", "B", 7), ("c", "C", 7)]
     assert (parsed.title, parsed.main_outcome, parsed.fields[0].name) == ("a", "b", "text")
