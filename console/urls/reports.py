@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-study_patterns: list[URLPattern] = []
+from console.views import agreement
+
+study_patterns = [
+    path("agreement/", agreement.agreement, name="study-agreement"),
+    path("agreement/recompute/", agreement.recompute, name="study-agreement-recompute"),
+    path("agreement/figures.json", agreement.download, name="study-agreement-json"),
+]

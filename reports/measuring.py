@@ -1,0 +1,37 @@
+"""The figures of one group of raters on one outcome, as plain values."""
+
+from typing import Any
+
+import numpy as np
+
+from agreement import Estimate, Ratings, pairwise_kappa
+from agreement.measures import summarise
+from criteria import Outcome
+
+NO_CATEGORIES = "Gwet's coefficient needs a fixed list of values, and this outcome has none."
+
+
+def measure(ratings: Ratings, outcome: Outcome) -> dict[str, Any]:
+    """As `rubricate agreement --json`. Where Cohen's κ needs pairs of raters, `pairs` has them."""
+    figures = summarise(ratings, outcome.level)
+    figures["categories"] = outcome.categories
+    if outcome.categories is None:
+        name = figures["coefficients"]["gwet_ac1"]["name"]
+        figures["coefficients"]["gwet_ac1"] = Estimate(name, reason=NO_CATEGORIES).as_dict()
+    crowd = ratings.n_raters > 2 and ratings.n_shared_items > 0
+    figures["pairs"] = pairwise_kappa(ratings, outcome.level).summary() if crowd else None
+    return figures
+
+
+def prevalence(ratings: Ratings, outcome: Outcome) -> dict[str, Any]:
+    """Each category's share of the labels or, for an open number, their mean."""
+    counts = np.bincount(ratings.label, minlength=len(ratings.categories))
+    if not ratings.n_labels:
+        return {"shares": [], "mean": None}
+    if outcome.categories is None:
+        return {"shares": [], "mean": float(np.average(ratings.categories, weights=counts))}
+    shares = [
+        {"value": value, "label": outcome.labels[value], "n": n, "share": n / ratings.n_labels}
+        for value, n in zip(outcome.categories, counts.tolist(), strict=True)
+    ]
+    return {"shares": shares, "mean": None}
