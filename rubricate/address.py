@@ -2,12 +2,11 @@
 
 from django.conf import settings
 
-DEFAULT_PORT = 8000
 
 
 def site_url() -> str:
     noted = settings.HOME / "port"
-    port = noted.read_text() if noted.exists() else DEFAULT_PORT
+    port = noted.read_text() if noted.exists() else 8000
     return settings.PUBLIC_URL or f"http://127.0.0.1:{port}"
 
 

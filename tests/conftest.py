@@ -29,3 +29,10 @@ def pytest_collection_modifyitems(config, items):
     if not REAL_DATA:
         config.hook.pytest_deselected(items=[i for i in items if "real_data" in i.fixturenames])
         items[:] = [item for item in items if "real_data" not in item.fixturenames]
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and (reporter.stats.get("skipped") or reporter.stats.get("xfailed")):
+        reporter.write_line("A skipped test fails CI.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

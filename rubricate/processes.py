@@ -1,0 +1,97 @@
+"""Running the web server and the worker together, and stopping them together."""
+
+import http.client
+import logging
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+
+from tabular.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+GRACE_SECONDS = 5
+
+
+def check_port_is_free(host: str, port: int) -> None:
+    """Granian shares a port with another Granian, so it would not notice by itself."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else str(error)
+        raise InputError(f"Can't listen on {host}:{port}: {cause}. Try another --port.") from error
+
+
+def web_command(host: str, port: int, processes: int) -> list[str]:
+    return [
+        *(sys.executable, "-P", "-m", "granian", "rubricate.wsgi:application"),
+        *("--interface", "wsgi", "--host", host, "--port", str(port), "--no-ws"),
+        *("--workers", str(processes), "--blocking-threads", "8", "--respawn-failed-workers"),
+        *("--workers-kill-timeout", str(GRACE_SECONDS - 2), "--log-level", "error"),
+    ]
+
+
+def worker_command() -> list[str]:
+    return [
+        *(sys.executable, "-P", "-m", "celery", "--quiet", "--app", "rubricate.celery", "worker"),
+        *("--pool", "threads", "--concurrency", "4", "--loglevel", "WARNING"),
+        *("--without-gossip", "--without-mingle", "--without-heartbeat"),
+    ]
+
+
+def serve(host: str, port: int, processes: int, on_ready: Callable[[], None]) -> None:
+    """Run until Ctrl-C or SIGTERM. A worker that dies is started again."""
+    stopping = threading.Event()
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: stopping.set())
+    web, worker = _start(web_command(host, port, processes)), _start(worker_command())
+    ready = False
+    try:
+        while not stopping.wait(1 if ready else 0.05):
+            if web.poll() is not None:
+                raise InputError(f"The web server stopped, with status {web.returncode}.")
+            if not ready and (ready := _answers(host, port)):
+                on_ready()
+            if ready and worker.poll() is not None:
+                logger.warning("The worker stopped, with status %s. Restarting.", worker.returncode)
+                worker = _start(worker_command())
+    finally:
+        _stop(web, worker)
+
+
+def _start(command: list[str]) -> subprocess.Popen[bytes]:
+    # Both put their working folder on the import path. In the data folder, a researcher's own
+    # reports.py or jobs/ can't shadow the packages of those names.
+    return subprocess.Popen(
+        command,
+        cwd=os.environ["RUBRICATE_HOME"],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,  # banners; logs go to standard error
+    )
+
+
+def _stop(*children: subprocess.Popen[bytes]) -> None:
+    for child in children:
+        child.terminate()
+    deadline = time.monotonic() + GRACE_SECONDS
+    for child in children:
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(max(0, deadline - time.monotonic()))
+        child.kill()  # a job that is cut off resumes at the next start
+        child.wait()
+
+
+def _answers(host: str, port: int) -> bool:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    with suppress(OSError), closing(http.client.HTTPConnection(host, port, timeout=5)) as web:
+        web.request("GET", "/healthz", headers={"Host": "localhost"})
+        return web.getresponse().status == 200
+    return False
