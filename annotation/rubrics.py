@@ -1,17 +1,20 @@
 """Keeping a researcher's rubrics, version by version."""
 
+import re
+
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
-from annotation.models import LabelSet, RubricVersion, Study
+from annotation.models import Arm, LabelSet, RubricVersion, Study
 from criteria import parse_rubric
 
 
 @transaction.atomic
 def register(owner: User, source: str) -> RubricVersion:
     """The owner's version with this text: a new one, unless they have it already."""
+    source = with_plain_newlines(source)
     name = parse_rubric(source).name
     User.objects.select_for_update(no_key=True).get(pk=owner.pk)  # orders the version numbers
     versions = RubricVersion.objects.filter(owner=owner, name=name)
@@ -23,17 +26,46 @@ def register(owner: User, source: str) -> RubricVersion:
 
 @transaction.atomic
 def revise(version: RubricVersion, source: str, editor: User) -> RubricVersion:
-    """Save an edit: in place while nobody has labelled with it, otherwise as a new version."""
+    """Save an edit: in place while nobody has labelled with it, otherwise as a new version.
+
+    If `version` was saved again after it was read, that text stays, and the edit is a new version.
+    """
+    source, read_at = with_plain_newlines(source), version.saved_at
     # Opening a study locks its rubrics too, so an edit can't slip in as labelling begins.
     version = RubricVersion.objects.select_for_update(no_key=True).get(pk=version.pk)
-    if version.owner != editor or parse_rubric(source).name != version.name or is_frozen(version):
+    if source == version.source:
+        return version
+    if version.saved_at != read_at or why_kept(version, parse_rubric(source).name, editor):
         return register(editor, source)
     version.source, version.saved_at = source, timezone.now()
     version.save(update_fields=["source", "saved_at"])
     return version
 
 
+def why_kept(version: RubricVersion, name: str, editor: User) -> str:
+    """Why an edit that has this name can't replace the version. Empty if it can."""
+    if version.owner_id != editor.pk:
+        return f"{version} belongs to {version.owner}"
+    if name != version.name:
+        return f"The name is no longer “{version.name}”"
+    return f"Labelling with {version} has begun" if is_frozen(version) else ""
+
+
 def is_frozen(version: RubricVersion) -> bool:
     """Whether labelling with it has begun: a study has opened, or a model has been set to work."""
     opened = ~Q(study__state=Study.State.DRAFT)
     return version.arms.filter(opened | Q(label_sets__kind=LabelSet.Kind.MODEL)).exists()
+
+
+def arms_of(user: User) -> QuerySet[Arm]:
+    return Arm.objects.filter(study__in=Study.objects.of(user)).select_related("study")
+
+
+def visible_to(user: User) -> QuerySet[RubricVersion]:
+    """Their own versions, and those that their studies use."""
+    return RubricVersion.objects.filter(Q(owner=user) | Q(pk__in=arms_of(user).values("rubric")))
+
+
+def with_plain_newlines(source: str) -> str:
+    """Browsers send CRLF, whatever they were given. To YAML, all line breaks are the same."""
+    return re.sub("\r\n?", "\n", source)
