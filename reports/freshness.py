@@ -30,7 +30,9 @@ class Freshness:
 
     @property
     def failure(self) -> str:
-        return self.job.message if self.job and self.job.state == Job.State.FAILED else ""
+        if self.job is None or self.job.active or self.job.state == Job.State.DONE:
+            return ""
+        return self.job.message or "It was cancelled."
 
 
 def freshness_of(study: Study) -> Freshness:

@@ -1,0 +1,141 @@
+import subprocess
+import sys
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotation.deleting import delete_study
+from annotation.models import Study
+from jobs.models import Job
+from jobs.sweep import sweep
+from reports import figures, refreshing
+from reports.models import Report
+from reports.tasks import refresh_stale_reports
+from tests.factories import StudyFactory
+from tests.people import Person
+from tests.test_reports.helpers import Reader, give
+from tests.workers import run_jobs
+
+pytestmark = pytest.mark.django_db
+
+JOBS = Job.objects.filter(kind=refreshing.KIND)
+
+
+def sweep_and_work():
+    """Returns how many reports were started."""
+    sweep()
+    started = JOBS.filter(state="queued").count()
+    run_jobs()
+    return started
+
+
+def while_computing(monkeypatch, event):
+    compute = figures.compute_figures
+
+    def interrupted(study):
+        result = compute(study)
+        monkeypatch.setattr(figures, "compute_figures", compute)
+        event()
+        return result
+
+    monkeypatch.setattr(figures, "compute_figures", interrupted)
+
+
+def test_the_sweep_follows_the_labels_and_keeps_one_job(no_rest):
+    study = StudyFactory(rubrics={"a": "toxicity-plain", "b": "toxicity-plain"})
+    StudyFactory()
+    assert [sweep_and_work(), sweep_and_work()] == [2, 0]
+    for n in (1, 2, 3):
+        Person(study).start().answer(toxic="yes")
+        assert not JOBS.filter(state="queued")
+        assert [sweep_and_work(), sweep_and_work()] == [1, 0]
+        assert sum(arm["n_labels"] for arm in Reader(study).download()["arms"]) == n
+    assert JOBS.count() == 2
+
+
+def test_an_idle_sweep_is_one_query(no_rest, django_assert_num_queries):
+    StudyFactory.create_batch(3)
+    sweep()
+    with django_assert_num_queries(1):  # their jobs are waiting
+        refresh_stale_reports()
+    run_jobs()
+    with django_assert_num_queries(1):
+        refresh_stale_reports()
+
+
+def test_a_slow_report_rests_until_it_is_asked_for(monkeypatch):
+    monkeypatch.setattr(refreshing, "REST_FACTOR", 10**7)
+    study = StudyFactory()
+    sweep_and_work()
+    give(study, "A", [1])
+    assert sweep_and_work() == 0
+    reader = Reader(study).look()
+    assert "Labels have changed since. Next update:" in reader.text("#freshness")
+    assert reader.download()["stale"] is True
+    assert "No label has changed since" in reader.recompute().text("#freshness")
+
+    give(study, "B", [1])
+    Report.objects.update(rest_until=timezone.now())
+    assert sweep_and_work() == 1
+
+
+def test_a_label_that_arrives_meanwhile_is_not_missed(no_rest, monkeypatch):
+    study = StudyFactory()
+    while_computing(monkeypatch, lambda: give(study, "A", [1]))
+    assert [sweep_and_work() for _ in range(3)] == [1, 1, 0]
+    assert Reader(study).download()["arms"][0]["n_labels"] == 1
+
+
+def test_a_failure_is_shown_keeps_the_figures_and_does_not_loop(no_rest):
+    study = StudyFactory()
+    give(study, "A", [1, 0])
+    sweep_and_work()
+    give(study, "B", [7])
+    assert [sweep_and_work(), sweep_and_work()] == [1, 0]
+    reader = Reader(study).look()
+    assert "failed. The label 7 is not one of the categories" in reader.text("#freshness")
+    assert reader.table()["Labels"] == ["2"]
+
+    give(study, "C", [1])
+    assert sweep_and_work() == 0  # new labels wait out the rest
+    Report.objects.update(rest_until=timezone.now())
+    assert sweep_and_work() == 1
+    Report.objects.update(rest_until=timezone.now())
+    assert sweep_and_work() == 0  # and the same labels are never tried twice
+
+    study.arms.get().label_set.raters.filter(name="B").update(excluded=True)
+    assert "failed" not in reader.recompute().text("#freshness")
+    assert JOBS.count() == 1
+
+
+def test_the_page_notices_that_no_worker_runs():
+    reader = Reader(StudyFactory()).look()
+    assert "No worker" not in reader.text("#freshness")
+    JOBS.update(alive_at=timezone.now() - timedelta(minutes=1))
+    assert "No worker seems to be running" in reader.look().text("#freshness")
+    sweep()  # a worker is alive, though busy
+    assert "No worker" not in reader.look().text("#freshness")
+
+
+@pytest.mark.parametrize("midway", [False, True])
+def test_deleting_a_study_takes_its_report(no_rest, monkeypatch, midway):
+    study = StudyFactory()
+    give(study, "A", [1])
+    sweep_and_work()
+    give(study, "B", [1])
+    if midway:
+        while_computing(monkeypatch, lambda: delete_study(study))
+    else:
+        delete_study(study)
+    assert sweep_and_work() == midway
+    assert (Study.objects.count(), Report.objects.count()) == (0, 0)
+    assert not JOBS.filter(state="failed")
+
+
+def test_the_web_process_needs_no_numpy():
+    script = (
+        "import sys, django; django.setup(); import console.views.agreement, reports.tasks;"
+        "print('numpy' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
