@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-study_patterns: list[URLPattern] = []
+from console.views import overview
+
+study_patterns = [
+    path("gold/", overview.overview, name="study-gold"),
+    path("export/", overview.overview, name="study-export"),
+]

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-study_patterns: list[URLPattern] = []
+from console.views import llm
+
+study_patterns = [path("models/", llm.runs, name="study-models")]

@@ -8,6 +8,7 @@ function say(form, words) {
   Object.assign(notice, { className: "notice warn", role: "alert", textContent: words });
   notice.dataset.trouble = "";
   form.querySelector(".actions").prepend(notice);
+  if (!failures) notice.scrollIntoView({ block: "nearest" });
 }
 
 function retry() {

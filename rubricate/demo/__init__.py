@@ -1,0 +1,47 @@
+"""Two small studies, one for each protocol, part filled by simulated annotators."""
+
+import random
+from pathlib import Path
+
+import click
+from django.conf import settings
+from django.db import transaction
+
+from accounts.models import User
+from annotation import exclusion, studies
+from annotation.loading import load_study
+from annotation.models import Study
+from rubricate.demo.simulation import simulate_annotator
+
+FOLDER = Path(__file__).parent
+
+
+def install_demo_once(owner: User) -> None:
+    """A demo that was deleted stays deleted."""
+    marker = settings.HOME / "demo-installed"
+    if not marker.exists() and not Study.objects.filter(is_demo=True).exists():
+        click.echo("Adding the demo.", err=True)
+        install_demo(owner)
+    marker.touch()
+
+
+@transaction.atomic
+def install_demo(owner: User) -> None:
+    rng = random.Random(1)
+    reactions = _open("reactions.yaml", owner)
+    for _ in range(7):
+        simulate_annotator(reactions, rng)
+
+    toxicity = _open("toxicity.yaml", owner)
+    exclusion.exclude(simulate_annotator(toxicity, rng, careless=True), "Failed the check")
+    for _ in range(18):
+        simulate_annotator(toxicity, rng)
+    # Arms are kept level, so with one fewer there the newcomer gets the arm with criteria.
+    last = toxicity.arms.get(name="with-criteria").participants.latest("pk")
+    exclusion.exclude(last, "An example: restore them to see their labels count again")
+
+
+def _open(name: str, owner: User) -> Study:
+    study = load_study(FOLDER / name, owner, is_demo=True)
+    studies.open_study(study)
+    return study
