@@ -3,7 +3,6 @@
 from django.conf import settings
 
 
-
 def site_url() -> str:
     noted = settings.HOME / "port"
     port = noted.read_text() if noted.exists() else 8000
