@@ -1,3 +1,4 @@
+from annotation.models.gold import GoldSet, Tally
 from annotation.models.items import Dataset, Item, Upload
 from annotation.models.labels import Label, LabelSet, Rater
 from annotation.models.participants import Assignment, Participant, Quota
@@ -8,6 +9,7 @@ __all__ = [
     "Arm",
     "Assignment",
     "Dataset",
+    "GoldSet",
     "Item",
     "Label",
     "LabelSet",
@@ -17,5 +19,6 @@ __all__ = [
     "Rater",
     "RubricVersion",
     "Study",
+    "Tally",
     "Upload",
 ]

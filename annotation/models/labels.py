@@ -14,6 +14,7 @@ class LabelSet(models.Model):
         TIE_BREAK = "tie_break"  # researchers' extra labels, given blind
         DECISION = "decision"  # researchers' rulings, given with the votes in view
         GOLD = "gold"
+        SEALING = "sealing"  # a gold set that is still being written, which nobody sees
 
     kind = models.CharField(max_length=20, choices=Kind)
     name = models.CharField(max_length=300)
@@ -33,6 +34,13 @@ class LabelSet(models.Model):
         help_text="The arm under whose rubric its labels were given",
     )
     outcome = models.CharField(max_length=200, blank=True, help_text="Where it gives only one")
+    settles = models.ForeignKey(
+        "self",
+        models.CASCADE,
+        null=True,
+        related_name="settlements",
+        help_text="For tie-breaks and decisions, the set whose ties they settle",
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

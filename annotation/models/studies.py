@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotation.models.items import Dataset, Item
 from annotation.models.labels import Label, LabelSet
 from annotation.models.rubrics import RubricVersion
+from annotation.studyfile import Care, Quality
 from criteria import Outcome
 
 if TYPE_CHECKING:
@@ -60,6 +61,8 @@ class Study(models.Model):
     content_warning = models.TextField(blank=True)
     consent = models.TextField()
     closing = models.TextField()
+    quality = models.JSONField(default=dict, help_text="A studyfile.Quality, less its defaults")
+    care = models.JSONField(default=dict, help_text="A studyfile.Care, less its defaults")
 
     objects = StudyQuerySet.as_manager()
 
@@ -80,6 +83,14 @@ class Study(models.Model):
         return timedelta(minutes=self.minutes_per_task)
 
     @property
+    def quality_plan(self) -> Quality:
+        return Quality(**self.quality)
+
+    @property
+    def care_plan(self) -> Care:
+        return Care(**self.care)
+
+    @property
     def n_tasks(self) -> int:
         return self.dataset.n_tasks if self.dataset else 0
 
@@ -88,7 +99,8 @@ class Study(models.Model):
 
     def label_sets(self) -> models.QuerySet[LabelSet]:
         """Its own label sets, and those that were imported with its items."""
-        return LabelSet.objects.filter(Q(study=self) | Q(dataset=self.dataset_id or 0))
+        whole = LabelSet.objects.exclude(kind=LabelSet.Kind.SEALING)
+        return whole.filter(Q(study=self) | Q(dataset=self.dataset_id or 0))
 
     def counted_labels(self, label_set: LabelSet) -> models.QuerySet[Label]:
         """The labels of a set that may enter agreement and gold: one for a rater and item."""
