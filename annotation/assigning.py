@@ -4,15 +4,12 @@ import random
 
 from django.utils import timezone
 
-from annotation import quotas, schedule, sql
+from annotation import quotas, resting, schedule, sql
+from annotation.leaving import end
 from annotation.models import Assignment, Participant, Study
+from annotation.seats import assignment_at, put_down
 
 Kind, State, Ending = Assignment.Kind, Assignment.State, Participant.Ending
-
-
-def assignment_at(participant: Participant, step: int) -> Assignment | None:
-    found = sql.select(Assignment, "participant_id = %s AND step = %s", participant.pk, step)
-    return found[0] if found else None
 
 
 def previous_assignment(participant: Participant, step: int) -> Assignment | None:
@@ -22,7 +19,7 @@ def previous_assignment(participant: Participant, step: int) -> Assignment | Non
 
 
 def current_assignment(participant: Participant) -> Assignment | None:
-    """The page that they hold, or a new one. None if they have ended or the study is paused."""
+    """The page that they hold, or a new one. None if they have ended or rest, or in a pause."""
     study = participant.arm.study
     if participant.ending or participant.rater.excluded or study.state == Study.State.PAUSED:
         return None
@@ -30,6 +27,12 @@ def current_assignment(participant: Participant) -> Assignment | None:
         end(participant, Ending.STUDY_CLOSED)
         return None
     participant.seen_at = timezone.now()
+    if resting.has_had_enough(participant):
+        end(participant, Ending.COMPLETED)
+        return None
+    if resting.must_rest(participant):
+        put_down(participant)
+        return None
     assignment = _held(participant) or _next(participant)
     sql.update(participant, "plan", "step", "cursor", "seen_at")
     if assignment is None:
@@ -37,22 +40,10 @@ def current_assignment(participant: Participant) -> Assignment | None:
     return assignment
 
 
-def put_down(participant: Participant) -> None:
-    """Return the page that they hold to the pool, as when they take a break."""
-    assignment = assignment_at(participant, participant.step)
-    if assignment and assignment.state == State.OPEN:
-        quotas.lapse(participant.arm, assignment)
-
-
-def end(participant: Participant, ending: str) -> None:
-    put_down(participant)
-    participant.ending = ending
-    sql.update(participant, "ending")
-
-
 def look_again(participant: Participant) -> None:
     """Let someone who ran out of tasks go on, if tasks have returned to the pool."""
-    if participant.ending == Ending.NOTHING_LEFT and quotas.has_room(participant.arm):
+    waiting = participant.ending == Ending.NOTHING_LEFT and not participant.rater.excluded
+    if waiting and quotas.has_room(participant.arm):
         participant.ending = ""
         sql.update(participant, "ending")
 
@@ -66,7 +57,7 @@ def _held(participant: Participant) -> Assignment | None:
         task = assignment.placed_task
         if task is not None and not quotas.take(participant.arm, task):
             if assignment.probe:  # the check that it carried joins another page
-                participant.plan.insert(0, (participant.tasks_done, Kind.CHECK))
+                participant.plan.insert(0, (participant.tasks_done, assignment.probe["purpose"]))
             return None
         assignment.state, assignment.shown_at = State.OPEN, participant.seen_at
     assignment.expires_at = participant.seen_at + participant.arm.study.lease
@@ -97,9 +88,9 @@ def _task(participant: Participant) -> Assignment | None:
     if task is None:
         return None
     assignment = Assignment(kind=Kind.TASK, task=task)
-    if _pop(participant, participant.tasks_done, own_page=False):
+    if kind := _pop(participant, participant.tasks_done, own_page=False):
         beside = participant.arm.study.items().filter(task=task).count()
-        assignment.probe = schedule.check_probe(participant.arm.rubric.parsed, beside)
+        assignment.probe = schedule.hidden_probe(participant, kind, beside)
     return assignment
 
 
@@ -108,8 +99,8 @@ def _planned(participant: Participant, tasks_done: int | None) -> Assignment | N
     while kind := _pop(participant, tasks_done, own_page=True):
         if kind == Kind.PRACTICE:  # practice comes first, so the step counts it
             return Assignment(kind=kind, probe=schedule.practice_probe(rubric, participant.step))
-        if kind == Kind.CHECK:
-            return Assignment(kind=kind, probe=schedule.check_probe(rubric, 0))
+        if kind in schedule.HIDDEN:
+            return Assignment(kind=kind, probe=schedule.hidden_probe(participant, kind, 0))
         if (task := _task_to_repeat(participant)) is not None:
             return Assignment(kind=kind, task=task)
     return None

@@ -2,8 +2,10 @@
 
 from django.db import transaction
 
-from annotation import assigning, quotas
-from annotation.models import Arm, Assignment, Participant
+from annotation import quotas
+from annotation.models import Assignment, Participant
+from annotation.seats import locked, put_down
+from tabular.errors import InputError
 
 State = Assignment.State
 
@@ -11,11 +13,15 @@ State = Assignment.State
 @transaction.atomic
 def exclude(participant: Participant, reason: str = "") -> None:
     """Their labels stop counting, their tasks reopen, and they get no more."""
-    participant = _locked(participant)
+    leave_out(locked(participant), reason)
+
+
+def leave_out(participant: Participant, reason: str) -> None:
+    """As `exclude`, for a participant whose arm is locked already."""
     if participant.rater.excluded:
         return
     _mark(participant, excluded=True, reason=reason)
-    assigning.put_down(participant)
+    put_down(participant)
     for assignment in participant.assignments.filter(kind=Assignment.Kind.TASK, state=State.DONE):
         assert assignment.task is not None
         quotas.release(participant.arm, assignment.task)
@@ -25,7 +31,9 @@ def exclude(participant: Participant, reason: str = "") -> None:
 def restore(participant: Participant) -> int:
     """Their labels count again. Returns how many tasks others had filled meanwhile: that work
     is surplus, and counts once a place comes free."""
-    participant = _locked(participant)
+    participant = locked(participant)
+    if participant.ending == Participant.Ending.WITHDREW:
+        raise InputError(f"{participant} withdrew, and their answers are deleted.")
     if not participant.rater.excluded:
         return 0
     quotas.lapse_expired(participant.arm)
@@ -40,11 +48,6 @@ def restore(participant: Participant) -> int:
             quotas.settle(assignment, has_place=has_place)
         surplus += not has_place
     return surplus
-
-
-def _locked(participant: Participant) -> Participant:
-    arm = Arm.objects.select_for_update(no_key=True).get(pk=participant.arm_id)
-    return arm.participants.select_related("rater").get(pk=participant.pk)
 
 
 def _mark(participant: Participant, *, excluded: bool, reason: str) -> None:

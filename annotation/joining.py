@@ -24,7 +24,7 @@ def join(study: Study, key: str, *, simulated: bool = False) -> Participant:
     with_room = [arm for arm in arms if quotas.has_room(arm)]
     arm = _emptiest(study, with_room or arms)
     rubric = arm.rubric.parsed
-    number = Participant.objects.filter(arm__study=study).count() + 1
+    number = Rater.objects.filter(label_set__in=[each.label_set_id for each in arms]).count() + 1
     plan = schedule.draw_plan(study, rubric)
     extra_pages = sum(
         kind != Assignment.Kind.PRACTICE and schedule.own_page(kind, rubric) for _, kind in plan

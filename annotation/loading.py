@@ -13,6 +13,7 @@ from annotation import rubrics, studies
 from annotation.importing import imported
 from annotation.models import RubricVersion, Study
 from annotation.readiness import check_arms, check_ready
+from annotation.safeguards import safeguards_of, set_safeguards
 from annotation.studyfile import StudyFile
 from criteria import builtin_names, parse_rubric, rubric_source, yamlfile
 from tabular.errors import InputError
@@ -40,6 +41,7 @@ def load_study(
     with imported(items, spec, parsed, progress) as dataset, transaction.atomic():
         arms = [(name, rubrics.register(owner, s)) for name, s in zip(names, sources, strict=True)]
         study = studies.create_study(owner, spec, arms, dataset, is_demo=is_demo)
+        set_safeguards(study, spec)
         check_ready(study)
     return study
 
@@ -52,6 +54,7 @@ def dump_study(study: Study) -> str:
         for arm in study.arms.select_related("rubric")
     ]
     content = {"name": study.name, **imports, "arms": arms, **settings}
+    content |= safeguards_of(study).model_dump(exclude_defaults=True)
     content["items"] = content["items"] | {"file": Path(content["items"]["file"]).name}
     walk_tree(content)  # texts of several lines become blocks
     YAML().dump(content, text := io.StringIO())

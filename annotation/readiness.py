@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from annotation.models import Arm, Study
+from annotation.quality import check_quality, check_rules_can_apply
 from criteria import Rubric, instructed_check
 from tabular.errors import InputError
 
@@ -13,6 +14,8 @@ def check_ready(study: Study) -> None:
     """Raise an InputError with the first thing that keeps the study from opening."""
     arms = list(study.arms.select_related("rubric"))
     check_arms([(arm.name, arm.rubric.parsed) for arm in arms])
+    check_quality(study)
+    check_rules_can_apply(study)
     for arm in arms:
         check_items_fit(arm)
         if study.attention_checks and not instructed_check(arm.rubric.parsed, random.Random()):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models.fields.json import KT
 from django.utils import timezone
 
 from annotation import exclusion
@@ -16,7 +17,7 @@ from annotation.models import Arm, Assignment, Label, Participant, Study
 Kind, State, Status = Assignment.Kind, Assignment.State, Label.Status
 
 # On pages of several items a check rides on a task, so the kind alone does not find it.
-IS_CHECK = Q(probe__isnull=False) & ~Q(kind=Kind.PRACTICE)
+IS_CHECK = Q(probe__purpose=Kind.CHECK)
 FAILED_A_CHECK = Exists(
     Assignment.objects.filter(IS_CHECK, participant=OuterRef("pk"), passed=False)
 )
@@ -30,8 +31,12 @@ class Page(NamedTuple):
     kind: str
     state: str
     seconds: float
-    is_check: bool
+    purpose: str | None  # of its probe
     passed: bool | None
+
+    @property
+    def is_check(self) -> bool:
+        return self.purpose == Kind.CHECK
 
 
 class Repeat(NamedTuple):
@@ -54,7 +59,14 @@ class Record:
 
     @property
     def checks(self) -> dict[str, int]:
-        results = [page.passed for page in self.pages if page.is_check]
+        return self._results(Kind.CHECK)
+
+    @property
+    def known(self) -> dict[str, int]:
+        return self._results(Kind.KNOWN)
+
+    def _results(self, purpose: str) -> dict[str, int]:
+        results = [page.passed for page in self.pages if page.purpose == purpose]
         names = {"passed": True, "failed": False, "skipped": None}
         return {name: results.count(result) for name, result in names.items()}
 
@@ -98,8 +110,8 @@ def records_of(people: Iterable[Participant]) -> list[Record]:
     """In three queries, however many people there are."""
     records = {person.pk: Record(person) for person in people}
     pages = Assignment.objects.filter(participant__in=records, revision__gt=0).order_by("step")
-    is_check = Case(When(IS_CHECK, then=True), default=False)
-    for pk, *page in pages.annotate(is_check=is_check).values_list("participant", *Page._fields):
+    pages = pages.annotate(purpose=KT("probe__purpose"))
+    for pk, *page in pages.values_list("participant", *Page._fields):
         records[pk].pages.append(Page(*page))
     looks = _both_looks([record.participant.rater_id for record in records.values()])
     for record in records.values():

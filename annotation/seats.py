@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
-from annotation import sql
-from annotation.models import Arm, Participant, Rater, RubricVersion, Study
+from annotation import quotas, sql
+from annotation.models import Arm, Assignment, Participant, Rater, RubricVersion, Study
 
 
 @contextmanager
@@ -17,6 +17,24 @@ def seated(study_token: str, key: str) -> Iterator[Participant | None]:
     """
     with transaction.atomic():
         yield _load(study_token, key)
+
+
+def locked(participant: Participant) -> Participant:
+    """Inside a transaction: the participant afresh, under their arm's lock."""
+    arm = Arm.objects.select_for_update(no_key=True).get(pk=participant.arm_id)
+    return arm.participants.select_related("rater").get(pk=participant.pk)
+
+
+def assignment_at(participant: Participant, step: int) -> Assignment | None:
+    found = sql.select(Assignment, "participant_id = %s AND step = %s", participant.pk, step)
+    return found[0] if found else None
+
+
+def put_down(participant: Participant) -> None:
+    """Return the page that they hold to the pool, as when they take a break."""
+    assignment = assignment_at(participant, participant.step)
+    if assignment and assignment.state == Assignment.State.OPEN:
+        quotas.lapse(participant.arm, assignment)
 
 
 def _load(study_token: str, key: str) -> Participant | None:

@@ -131,6 +131,7 @@ def close_study(study: Study) -> None:
     _move(study, State.CLOSED, [State.OPEN, State.PAUSED])
 
 
+@transaction.atomic
 def copy_study(study: Study, owner: User) -> Study:
     """A draft with the same items, arms and settings, and none of the labels given in it."""
     taken = set(Study.objects.of(owner).values_list("name", flat=True))
@@ -139,7 +140,10 @@ def copy_study(study: Study, owner: User) -> Study:
         update={"name": next(name for name in names if name not in taken)}
     )
     arms = [(arm.name, arm.rubric) for arm in study.arms.select_related("rubric")]
-    return create_study(owner, settings, arms, study.dataset)
+    copy = create_study(owner, settings, arms, study.dataset)
+    copy.quality, copy.care = study.quality, study.care
+    copy.save(update_fields=["quality", "care"])
+    return copy
 
 
 @transaction.atomic

@@ -23,6 +23,10 @@ You will read short texts and answer questions about them, for research.
 published in that form.
 - A cookie keeps your place. Your name and your IP address are not stored with your answers.
 """
+DEFAULT_SUPPORT = (
+    "If something that you read here has upset you, it can help to talk to someone. "
+    "<https://findahelpline.com> lists free helplines by country."
+)
 DEFAULT_CLOSING = "Thank you for taking part. You can close this page."
 
 
@@ -96,6 +100,51 @@ class Settings(Strict):
     closing: str = Field(default=DEFAULT_CLOSING, min_length=1, max_length=10_000)
 
 
-class StudyFile(Settings, ImportSpec):
+class Comprehension(Strict):
+    question: Cell = Field(min_length=1, max_length=2000)
+    right: Name
+    wrong: list[Name] = Field(min_length=1, max_length=10)
+    arm: Name | None = None
+
+
+class KnownAnswer(Strict):
+    fields: dict[Cell, Cell]
+    expect: dict[Cell, Cell] = Field(min_length=1)
+
+
+class ExclusionRules(Strict):
+    failed_checks: int | None = Field(default=None, ge=1)
+    wrong_known_answers: int | None = Field(default=None, ge=1)
+    changed_repeats: int | None = Field(default=None, ge=1)
+    seconds_per_item_under: float | None = Field(default=None, gt=0, le=3600)
+    one_answer_on_items: int | None = Field(default=None, ge=5)
+
+
+class Quality(Strict):
+    """Fixed once the study opens, so that everyone is judged alike."""
+
+    comprehension: list[Comprehension] = Field(default=[], max_length=20)
+    known_answers: list[KnownAnswer] = Field(default=[], max_length=200)
+    known_per_participant: int | None = Field(default=None, ge=1, le=200)
+    exclude_when: ExclusionRules = ExclusionRules()
+
+
+class Care(Strict):
+    blur: bool = False
+    break_after_minutes: int | None = Field(default=None, ge=1, le=24 * 60)
+    break_minutes: int = Field(default=2, ge=1, le=24 * 60)
+    most_minutes: int | None = Field(default=None, ge=1, le=100_000)
+    support: str = Field(default=DEFAULT_SUPPORT, max_length=10_000)
+    feedback: bool = True
+
+
+class Safeguards(Strict):
+    """Each is a JSON column of `Study`."""
+
+    quality: Quality = Quality()
+    care: Care = Care()
+
+
+class StudyFile(Settings, ImportSpec, Safeguards):
     format: Literal[1] = 1
     arms: list[ArmSpec] = Field(min_length=1, max_length=20)

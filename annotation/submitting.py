@@ -6,9 +6,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from annotation import quotas, sql
+from annotation import leaving, quotas, resting, schedule, sql
 from annotation.models import Assignment, Item, Label, Participant
-from criteria import passes, score
+from criteria import score
 
 Kind, State, Status = Assignment.Kind, Assignment.State, Label.Status
 Answers = dict[str, Any]
@@ -63,9 +63,13 @@ def submit(
     if assignment.probe:
         given = answers[assignment.probe["index"]]
         assignment.probe["given"] = given
-        assignment.passed = passes(assignment.probe["expected"], given)
+        assignment.passed = schedule.is_passed(
+            assignment.probe, participant.arm.rubric.parsed, given
+        )
     status = Status.COUNTED if assignment.state == State.DONE else Status.SURPLUS
     _store(participant, assignment, entries, answers, status)
+    if assignment.passed is False:
+        leaving.end_if_inattentive(participant)
 
 
 def skip(participant: Participant, assignment: Assignment, entries: Sequence[Entry]) -> None:
@@ -96,6 +100,7 @@ def _store(
         earlier.update(status=Status.SUPERSEDED)
     if assignment.seconds is None:
         assignment.seconds = round((now - assignment.shown_at).total_seconds(), 3)
+        resting.note_exposure(participant, assignment.seconds, len(entries))
     assignment.revision += 1
     assignment.expires_at = None
     skipped = status == Status.SKIPPED
@@ -116,5 +121,5 @@ def _store(
             )
             sql.insert(label)
     sql.update(assignment, "state", "revision", "expires_at", "seconds", "probe", "passed")
-    sql.update(participant, "tasks_done", "pages_done")
+    sql.update(participant, "tasks_done", "pages_done", "exposure")
     quotas.mark_changed(arm.pk)

@@ -1,5 +1,6 @@
 from annotation.models.gold import GoldSet, Tally
 from annotation.models.items import Dataset, Item, Upload
+from annotation.models.labelfiles import ImportedSet, LabelUpload
 from annotation.models.labels import Label, LabelSet, Rater
 from annotation.models.participants import Assignment, Participant, Quota
 from annotation.models.rubrics import RubricVersion
@@ -10,9 +11,11 @@ __all__ = [
     "Assignment",
     "Dataset",
     "GoldSet",
+    "ImportedSet",
     "Item",
     "Label",
     "LabelSet",
+    "LabelUpload",
     "Membership",
     "Participant",
     "Quota",

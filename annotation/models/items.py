@@ -42,7 +42,7 @@ class Item(models.Model):
         return self.key
 
 
-def upload_path(upload: "Upload", name: str) -> str:
+def upload_path(upload: models.Model, name: str) -> str:
     return secrets.token_hex(16) + PurePath(name).suffix.lower()[:10]
 
 

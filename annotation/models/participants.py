@@ -13,11 +13,16 @@ class Participant(models.Model):
         COMPLETED = "completed"
         NOTHING_LEFT = "nothing_left"
         STUDY_CLOSED = "study_closed"
+        FAILED_COMPREHENSION = "failed_comprehension"
+        FAILED_ATTENTION = "failed_attention"
+        WITHDREW = "withdrew"
+        LEFT = "left"  # the recruiter reports that they gave their place back, or ran out of time
 
     arm = models.ForeignKey(Arm, models.CASCADE, related_name="participants")
     rater = models.OneToOneField(Rater, models.CASCADE, related_name="participant")
     key = models.CharField(max_length=64, unique=True, help_text="The secret in their cookie")
-    briefed = models.BooleanField(default=False, help_text="They have seen the guidelines")
+    briefed = models.BooleanField(default=False, help_text="Past guidelines and comprehension")
+    failed_attempts = models.PositiveSmallIntegerField(default=0, help_text="At comprehension")
     ending = models.CharField(max_length=20, choices=Ending, blank=True)
     plan = models.JSONField(help_text="What is still to be mixed in: see annotation.schedule")
     practice_pages = models.PositiveIntegerField(help_text="These are their first steps")
@@ -28,7 +33,12 @@ class Participant(models.Model):
     step = models.PositiveIntegerField(default=0, help_text="Their latest assignment's")
     cursor = models.PositiveBigIntegerField(default=0, help_text="See annotation.quotas")
     joined_at = models.DateTimeField(default=timezone.now)
-    seen_at = models.DateTimeField(default=timezone.now)
+    seen_at = models.DateTimeField(default=timezone.now, help_text="It stays once they have ended")
+    exposure = models.FloatField(default=0, help_text="Seconds with texts: see annotation.resting")
+    exposure_at_rest = models.FloatField(default=0)
+    rest_until = models.DateTimeField(null=True)
+    pace = models.FloatField(null=True, help_text="Their median seconds an item, once they end")
+    feedback = models.TextField(blank=True)
 
     def __str__(self) -> str:
         return str(self.rater)
@@ -41,6 +51,7 @@ class Assignment(models.Model):
         TASK = "task"
         REPEAT = "repeat"
         CHECK = "check"
+        KNOWN = "known"
         PRACTICE = "practice"
 
     class State(models.TextChoices):
@@ -57,7 +68,7 @@ class Assignment(models.Model):
     step = models.PositiveIntegerField(help_text="From 1: all that the browser knows it by")
     kind = models.CharField(max_length=20, choices=Kind)
     task = models.PositiveIntegerField(null=True)
-    probe = models.JSONField(null=True, help_text="A check or practice item: annotation.schedule")
+    probe = models.JSONField(null=True, help_text="An item that is not the study's: see schedule")
     passed = models.BooleanField(null=True, help_text="Whether the probe was answered as expected")
     state = models.CharField(max_length=20, choices=State, default=State.OPEN)
     revision = models.PositiveIntegerField(default=0, help_text="How often it has been saved")

@@ -8,6 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
+from annotation.models import Participant, Study
+
 COOKIE = "rubricate_participant"
 COOKIE_SECONDS = 365 * 24 * 60 * 60
 
@@ -33,6 +35,12 @@ def page(request: HttpRequest, token: str, name: str, **context: Any) -> HttpRes
 def key_of(request: HttpRequest) -> str:
     key = request.COOKIES.get(COOKIE, "")
     return key if key.isalnum() else ""
+
+
+def participant_of(request: HttpRequest, token: str) -> Participant | None:
+    """To read. Changing their work needs `annotation.seats`."""
+    people = Participant.objects.exclude(arm__study__state=Study.State.DELETED)
+    return people.filter(key=key_of(request), arm__study__token=token).first()
 
 
 def remember(response: HttpResponse, token: str, key: str) -> HttpResponse:

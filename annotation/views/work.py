@@ -1,5 +1,6 @@
 """Everything after consent, at one address: a request saves a page and answers with the next."""
 
+import math
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -10,11 +11,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
-from annotation import assigning, display, sql, submitting
+from annotation import assigning, comprehension, display, leaving, submitting
 from annotation.models import Arm, Assignment, Participant, Study
-from annotation.seats import seated
+from annotation.seats import assignment_at, put_down, seated
 from annotation.taskform import TaskForm, render_live, whole_number
-from annotation.views.pages import absolute, key_of, links_for, page
+from annotation.views.pages import absolute, key_of, links_for, page, participant_of
 
 Page = tuple[str, dict[str, Any]]  # a template's name and its context
 
@@ -42,8 +43,7 @@ def live(request: HttpRequest, token: str) -> HttpResponse:
 @never_cache
 @require_safe
 def guidelines(request: HttpRequest, token: str) -> HttpResponse:
-    participant = Participant.objects.filter(key=key_of(request), arm__study__token=token).first()
-    if participant is None or participant.arm.study.state == Study.State.DELETED:
+    if (participant := participant_of(request, token)) is None:
         return redirect(links_for(token).entry)
     return page(request, token, "guidelines", for_reference=True, **_guidelines(participant))
 
@@ -56,16 +56,21 @@ def _arm(request: HttpRequest, token: str) -> Arm:
 def _act(request: HttpRequest, participant: Participant) -> Page | None:
     """Do what the pressed button says. None means: show the page that is now current."""
     action, data = request.POST.get("action", "save"), request.POST
+    if participant.ending == Participant.Ending.WITHDREW:  # from a tab that was left open
+        return None
     if action == "begin":
-        participant.briefed = True
-        sql.update(participant, "briefed")
-    elif action == "finish" and not participant.ending:
-        assigning.end(participant, Participant.Ending.COMPLETED)
+        comprehension.attempt(participant, data)
+        if not participant.briefed and not participant.ending:
+            unanswered = None in comprehension.marks(participant.arm, data)
+            quiz = comprehension.quiz(participant, data) | {"unanswered": unanswered}
+            return "guidelines", _guidelines(participant) | quiz
+    elif action == "finish" and not participant.ending and not participant.tasks_wanted:
+        leaving.end(participant, Participant.Ending.COMPLETED)
     elif action == "stop":
-        assigning.put_down(participant)
+        put_down(participant)
         path = reverse("annotate:resume", args=[participant.arm.study.token, participant.key])
         return "stopped", {"participant": participant, "resume_url": absolute(request, path)}
-    elif assignment := assigning.assignment_at(participant, whole_number(data.get("step"))):
+    elif assignment := assignment_at(participant, whole_number(data.get("step"))):
         if action == "back":
             return _earlier(participant, assignment)
         # The form names the revision that it was drawn from, so a second click, a retry or
@@ -106,13 +111,18 @@ def _earlier(participant: Participant, assignment: Assignment) -> Page | None:
 def _current(participant: Participant) -> Page:
     over = participant.ending or participant.rater.excluded
     if not participant.briefed and not over and participant.arm.study.state == Study.State.OPEN:
-        return "guidelines", _guidelines(participant)
+        return "guidelines", _guidelines(participant) | comprehension.quiz(participant, {})
     if assignment := assigning.current_assignment(participant):
         entries = submitting.entries_of(participant, assignment)
         form = TaskForm(participant.arm.rubric.parsed, [entry.fields for entry in entries])
         return _task(participant, assignment, form)
     if participant.ending or participant.rater.excluded:
-        return "closing", {"ending": participant.ending, "pages_done": participant.pages_done}
+        # Being left out of the analysis is not a way of ending, and changes nothing for them.
+        ending = participant.ending or Participant.Ending.COMPLETED.value
+        return "closing", {"ending": ending, "pages_done": participant.pages_done}
+    if participant.arm.study.state == Study.State.OPEN and participant.rest_until:
+        left = participant.rest_until - participant.seen_at
+        return "rest", {"minutes": math.ceil(left.total_seconds() / 60)}
     return "not_open", {}
 
 
@@ -125,6 +135,7 @@ def _task(participant: Participant, assignment: Assignment, form: TaskForm) -> P
         "revision": str(assignment.revision),
         "practice": practice,
         "correcting": assignment.finished,
+        "blur": participant.arm.study.care_plan.blur,
         "can_go_back": not practice and assignment.step > participant.practice_pages + 1,
         "done": str(participant.pages_done),
         "total": str(max(participant.pages_wanted, participant.pages_done)),

@@ -34,6 +34,11 @@ document.addEventListener("keydown", (event) => {
     if (target.matches("button")) return;
     event.preventDefault();
     form.querySelector("button.primary")?.click();
+  } else if (key === " " && !target.matches("input, button, summary")) {
+    const hidden = document.querySelector("[data-reveal]:not(:checked)");
+    if (!hidden) return;
+    event.preventDefault();
+    hidden.click();
   } else if (entry?.matches(".current") && !target.matches("[type=radio]") && /^Arrow(Up|Down)$/.test(key)) {
     const next = key === "ArrowDown" ? entry.nextElementSibling : entry.previousElementSibling;
     if (!next?.matches("[data-entry]")) return;
