@@ -42,7 +42,7 @@ def read_ratings(path: Path, columns: Columns, scale: Scale) -> list[Group]:
     groups = [_group(table, part, scale) for part in parts if not part.is_empty()]
     if not any(group.ratings.n_labels for group in groups):
         raise InputError(f"{path.name} holds no labels.")
-    _check_ids(table, frame)
+    check_ids(table, frame)
     return [group for group in groups if group.name or not columns.by]
 
 
@@ -99,7 +99,7 @@ def _group(table: Table, frame: pl.DataFrame, scale: Scale) -> Group:
     return Group(frame["group"][0] if "group" in frame else "", ratings, items, notes)
 
 
-def _check_ids(table: Table, frame: pl.DataFrame) -> None:
+def check_ids(table: Table, frame: pl.DataFrame) -> None:
     """Ids are kept exactly, so the raters Ann and ann, or the items 7 and 7.0, would be two."""
     plain = pl.col("id").str.normalize("NFKC").str.replace(r"^(\d+)\.0+$", "$1")
     # Items' ids often differ in case alone, and their texts may serve as ids.

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.models import Assignment, Dataset, Item, Label, Quota, Study, Upload
+from annotation.models import Assignment, Dataset, Item, Label, LabelUpload, Quota, Study, Upload
 from annotation.models.studies import new_token
 from jobs import control
 from jobs.models import Job
@@ -24,11 +24,12 @@ def delete_study(study: Study) -> None:
     for job in Job.objects.filter(subject__regex=rf"^{study.subject}(:|$)"):
         control.cancel(job)
     discard_upload(study)
+    discard_upload(study, LabelUpload)
     control.start("purge_study", study.subject, study=study.pk)
 
 
-def discard_upload(study: Study) -> None:
-    for upload in Upload.objects.filter(study=study):
+def discard_upload(study: Study, model: type[Upload | LabelUpload] = Upload) -> None:
+    for upload in model.objects.filter(study=study):
         upload.delete()
         transaction.on_commit(lambda file=upload.file: file.storage.delete(file.name))  # type: ignore[misc]
 
@@ -68,6 +69,8 @@ def purge_dataset(dataset_id: int) -> bool:
     """Remove one batch. Returns whether there is no more to remove."""
     if Study.objects.filter(dataset=dataset_id).exists():
         return True
+    if _delete_batch(Label.objects.filter(label_set__dataset=dataset_id)):
+        return False
     if _delete_batch(Item.objects.filter(dataset=dataset_id)):
         return False
     Dataset.objects.filter(pk=dataset_id).delete()

@@ -162,7 +162,7 @@ def _label_values(
     values = {}
     for cell in cells.filter(~_blank(cells)).unique(maintain_order=True):
         try:
-            if (value := _label_value(cell, labels, outcomes[labels.outcome])) is not None:
+            if (value := label_value(cell, labels.map, outcomes[labels.outcome])) is not None:
                 values[cell] = value
         except InputError as error:
             place = table.place((cells == cell).arg_true()[0])
@@ -170,14 +170,14 @@ def _label_values(
     return values
 
 
-def _label_value(cell: str, labels: ImportedLabels, outcome: Outcome) -> Any:
-    if not labels.map:
+def label_value(cell: str, value_map: dict[str, str], outcome: Outcome) -> Any:
+    if not value_map:
         return outcome.parse(cell)
-    mapped = labels.map.get(cell)
+    mapped = value_map.get(cell)
     if mapped is None:
-        mapped = {_plain(key): value for key, value in labels.map.items()}.get(_plain(cell))
+        mapped = {_plain(key): value for key, value in value_map.items()}.get(_plain(cell))
     if mapped is None:
-        raise InputError(f"“{cell}” is not in the map. {did_you_mean(cell, labels.map)}")
+        raise InputError(f"“{cell}” is not in the map. {did_you_mean(cell, value_map)}")
     return outcome.parse(mapped) if mapped else None
 
 

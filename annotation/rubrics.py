@@ -3,7 +3,7 @@
 import re
 
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
@@ -52,9 +52,12 @@ def why_kept(version: RubricVersion, name: str, editor: User) -> str:
 
 
 def is_frozen(version: RubricVersion) -> bool:
-    """Whether labelling with it has begun: a study has opened, or a model has been set to work."""
-    opened = ~Q(study__state=Study.State.DRAFT)
-    return version.arms.filter(opened | Q(label_sets__kind=LabelSet.Kind.MODEL)).exists()
+    """Whether labelling with it has begun: a study has opened, or has labels of another origin
+    that were checked against it, such as a model's or a file's."""
+    others = LabelSet.objects.exclude(kind=LabelSet.Kind.PEOPLE).filter(
+        Q(arm=OuterRef("pk")) | Q(arm=None), study=OuterRef("study")
+    )
+    return version.arms.filter(~Q(study__state=Study.State.DRAFT) | Exists(others)).exists()
 
 
 def arms_of(user: User) -> QuerySet[Arm]:

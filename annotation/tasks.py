@@ -2,6 +2,7 @@ import time
 from collections.abc import Callable
 
 from annotation import deleting, uploads
+from annotation.labelimport import importing as label_files
 from jobs.models import Job
 from jobs.registry import handler, periodic
 
@@ -11,6 +12,12 @@ periodic(deleting.discard_abandoned_datasets)
 @handler
 def import_items(job: Job) -> bool:
     uploads.run_import(job)
+    return True
+
+
+@handler
+def import_labels(job: Job) -> bool:
+    label_files.run_import(job)
     return True
 
 

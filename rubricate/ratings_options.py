@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def _names(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str]:
+def split_names(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str]:
     """Split at commas. A name that holds one goes in double quotes."""
     rows = csv.reader((text or "").splitlines(), skipinitialspace=True)
     return [name.strip() for row in rows for name in row if name.strip()]
@@ -27,7 +27,7 @@ OPTIONS = [
     click.option("--item", metavar="COLUMN", help="The items' ids.  [default: item]"),
     click.option("--rater", metavar="COLUMN", help="The raters, in a long file.  [default: rater]"),
     click.option("--label", metavar="COLUMN", help="The labels, in a long file.  [default: label]"),
-    click.option("--raters", metavar="A,B,C", callback=_names, help="A wide file's label columns."),
+    click.option("--raters", metavar="A,B,C", callback=split_names, help="A wide file's label columns."),
     click.option(
         "--level",
         type=click.Choice(LEVELS, case_sensitive=False),
@@ -38,10 +38,10 @@ OPTIONS = [
     click.option(
         "--categories",
         metavar="A,B,C",
-        callback=_names,
+        callback=split_names,
         help="Every possible label, lowest first.  [default: those that occur]",
     ),
-    click.option("--missing", metavar="A,B", callback=_names, help="Words that mean no label."),
+    click.option("--missing", metavar="A,B", callback=split_names, help="Words that mean no label."),
     click.option("--by", metavar="COLUMN", help="Give one result for each value of this column."),
 ]
 

@@ -9,9 +9,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from tabular.cells import cell_text, json_text
 from tabular.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
 
 FORMATS: dict[str, str] = {
     "csv": "text/csv; charset=utf-8",
@@ -79,6 +83,12 @@ def save_table(path: Path, columns: Columns, rows: Rows, *, exact: bool = False)
     except OSError as error:
         raise InputError(f"{path} can't be written: {error.strerror or error}.") from error
     return count
+
+
+def unguarded(cells: "pl.Series") -> "pl.Series":
+    """The cells of a CSV that was written here, less the guard against formulas."""
+    starts = "|".join(f"\\x{ord(start):02x}" for start in FORMULA_STARTS)
+    return cells.str.replace(f"^'({starts})", "$1")
 
 
 def _typed(columns: Columns, rows: Rows, *, keep_objects: bool) -> Rows:

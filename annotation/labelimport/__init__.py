@@ -1,0 +1,1 @@
+"""Importing existing labels from a file into a study."""
