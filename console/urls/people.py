@@ -1,6 +1,6 @@
 from django.urls import path
 
-from console.views import items, participants, preview
+from console.views import items, labelfiles, participants, preview
 
 study_patterns = [
     path("preview/<int:pk>/", preview.preview, name="study-preview"),
@@ -12,4 +12,8 @@ study_patterns = [
     path("participants/<int:pk>/restore/", participants.restore, name="study-restore"),
     path("items/", items.items, name="study-items"),
     path("items/<int:pk>/", items.item, name="study-item"),
+    path("items/labels/", labelfiles.label_files, name="study-label-files"),
+    path("items/labels/match/", labelfiles.match, name="study-label-match"),
+    path("items/labels/discard/", labelfiles.discard, name="study-label-discard"),
+    path("items/labels/<int:pk>/remove/", labelfiles.remove, name="study-label-remove"),
 ]
