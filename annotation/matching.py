@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from annotation.readiness import fields_of, outcomes_of
 from annotation.studyfile import ImportedLabels, ImportSpec, ItemsSpec
 from criteria import Outcome, Rubric
 from tabular.errors import InputError, did_you_mean
@@ -53,7 +54,7 @@ def match(table: Table, spec: ImportSpec, rubrics: Sequence[Rubric]) -> Matched:
     shared = [
         name for name in columns if any(name == f.name for r in rubrics for f in r.shared_fields)
     ]
-    id_column = table.column(spec.items.id) if spec.items.id else table.find("id")
+    id_column = _column(table, spec.items.id, "id")
     rows = pl.int_range(1, len(table) + 1, eager=True)
     keys = _checked_ids(table, id_column) if id_column else rows.cast(pl.String)
     groups = _groups(table, spec.items, [columns[name] for name in shared])
@@ -82,16 +83,20 @@ def match(table: Table, spec: ImportSpec, rubrics: Sequence[Rubric]) -> Matched:
     )
 
 
+def _column(table: Table, named: str | None, default: str) -> str | None:
+    if named is None:
+        return table.find(default)
+    return table.column(named) if named else None
+
+
 def _field_columns(table: Table, items: ItemsSpec, rubrics: Sequence[Rubric]) -> dict[str, str]:
-    fields = [field for rubric in rubrics for field in rubric.fields]
-    names = list(dict.fromkeys(field.name for field in fields))
+    names = fields_of(rubrics)
     for name in items.fields:
         if name not in names:
             raise InputError(f"No arm's rubric has a field “{name}”. {did_you_mean(name, names)}")
     columns = {}
-    for name in names:
-        required = any(field.name == name and not field.optional for field in fields)
-        column = table.column(items.fields[name]) if name in items.fields else table.find(name)
+    for name, required in names.items():
+        column = _column(table, items.fields.get(name), name)
         if column is not None:
             columns[name] = column
         if required and column is None:
@@ -154,7 +159,7 @@ def _shuffle(table: Table, items: ItemsSpec, n_groups: int) -> pl.DataFrame:
 def _label_values(
     table: Table, labels: ImportedLabels, rubrics: Sequence[Rubric]
 ) -> dict[str, Any]:
-    outcomes = {name: o for rubric in reversed(rubrics) for name, o in rubric.outcomes.items()}
+    outcomes = outcomes_of(rubrics)
     if labels.outcome not in outcomes:
         hint = did_you_mean(labels.outcome, outcomes)
         raise InputError(f"No arm's rubric has an outcome “{labels.outcome}”. {hint}")

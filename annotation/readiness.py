@@ -6,8 +6,22 @@ from itertools import combinations
 
 from annotation.models import Arm, Study
 from annotation.quality import check_quality, check_rules_can_apply
-from criteria import Rubric, instructed_check
+from annotation.studyfile import MAX_ARMS
+from criteria import Outcome, Rubric, instructed_check
 from tabular.errors import InputError
+
+
+def fields_of(rubrics: Sequence[Rubric]) -> dict[str, bool]:
+    """The fields of all arms, and whether any arm requires each."""
+    fields = [field for rubric in rubrics for field in rubric.fields]
+    return {f.name: any(g.name == f.name and not g.optional for g in fields) for f in fields}
+
+
+def outcomes_of(rubrics: Sequence[Rubric]) -> dict[str, Outcome]:
+    """Main outcomes come first. Where arms share a name, the first arm's describes it."""
+    names = [rubric.main_outcome for rubric in rubrics if rubric.main_outcome]
+    found = {name: o for rubric in reversed(rubrics) for name, o in rubric.outcomes.items()}
+    return {name: found[name] for name in [*names, *found]}
 
 
 def check_ready(study: Study) -> None:
@@ -23,6 +37,15 @@ def check_ready(study: Study) -> None:
                 f"An attention check needs a choice, scale or checklist that is always asked, "
                 f"and {arm.rubric} has none. Set the attention checks to 0."
             )
+
+
+def obstacle(study: Study) -> str:
+    """What keeps the study from opening. Empty if nothing does."""
+    try:
+        check_ready(study)
+    except InputError as error:
+        return str(error)
+    return ""
 
 
 def check_items_fit(arm: Arm) -> None:
@@ -41,7 +64,11 @@ def check_items_fit(arm: Arm) -> None:
 
 def check_arms(arms: Sequence[tuple[str, Rubric]]) -> None:
     """Outcomes of one name share a column in exports, so they must be the same kind of value."""
+    if len(arms) > MAX_ARMS:
+        raise InputError(f"A study can have at most {MAX_ARMS} arms.")
     for (first, one), (second, other) in combinations(arms, 2):
+        if first.casefold() == second.casefold():
+            raise InputError(f"Two arms can't both be named “{second}”.")
         for name in one.outcomes.keys() & other.outcomes.keys():
             a, b = one.outcomes[name].categories, other.outcomes[name].categories
             if a and b and not set(a) & set(b):

@@ -5,6 +5,7 @@ import re
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
+from django.utils.text import slugify
 
 from accounts.models import User
 from annotation.models import Arm, LabelSet, RubricVersion, Study
@@ -67,6 +68,10 @@ def arms_of(user: User) -> QuerySet[Arm]:
 def visible_to(user: User) -> QuerySet[RubricVersion]:
     """Their own versions, and those that their studies use."""
     return RubricVersion.objects.filter(Q(owner=user) | Q(pk__in=arms_of(user).values("rubric")))
+
+
+def file_name(version: RubricVersion) -> str:
+    return f"{slugify(version.name, allow_unicode=True) or 'rubric'}-v{version.number}.yaml"
 
 
 def with_plain_newlines(source: str) -> str:

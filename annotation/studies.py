@@ -93,8 +93,6 @@ def change_settings(study: Study, settings: Settings) -> None:
 @transaction.atomic
 def add_arm(study: Study, name: str, rubric: RubricVersion) -> Arm:
     arms = study.lock()
-    if any(arm.name.casefold() == name.casefold() for arm in arms):
-        raise InputError(f"Two arms can't both be named “{name}”.")
     check_arms([*((arm.name, arm.rubric.parsed) for arm in arms), (name, rubric.parsed)])
     people = LabelSet.objects.create(kind=LabelSet.Kind.PEOPLE, name=name, study=study)
     people.arm = Arm.objects.create(study=study, name=name, rubric=rubric, label_set=people)
@@ -108,10 +106,25 @@ def add_arm(study: Study, name: str, rubric: RubricVersion) -> Arm:
 def remove_arm(arm: Arm) -> None:
     if len(arm.study.lock()) == 1:
         raise InputError("A study needs an arm. Add the new one first.")
-    if arm.participants.exists() or arm.label_sets.exclude(pk=arm.label_set_id).exists():
+    if is_in_use(arm):
         raise InputError(f"“{arm}” has participants or labels, so it stays.")
     arm.delete()
     arm.study.touch()
+
+
+@transaction.atomic
+def change_rubric(arm: Arm, rubric: RubricVersion) -> None:
+    others = [(other.name, other.rubric.parsed) for other in arm.study.lock() if other != arm]
+    if is_in_use(arm):
+        raise InputError(f"“{arm}” has participants or labels, so it keeps its rubric. Add an arm.")
+    check_arms([*others, (arm.name, rubric.parsed)])
+    Arm.objects.filter(pk=arm.pk).update(rubric=rubric)
+    _check_if_running(arm.study)
+    arm.study.touch()
+
+
+def is_in_use(arm: Arm) -> bool:
+    return arm.participants.exists() or arm.label_sets.exclude(pk=arm.label_set_id).exists()
 
 
 def open_study(study: Study) -> None:
@@ -132,10 +145,11 @@ def close_study(study: Study) -> None:
 
 
 @transaction.atomic
-def copy_study(study: Study, owner: User) -> Study:
+def copy_study(study: Study, owner: User, mark: str = "copy") -> Study:
     """A draft with the same items, arms and settings, and none of the labels given in it."""
+    study.lock()  # or an import could replace its items, and purge them from under the copy
     taken = set(Study.objects.of(owner).values_list("name", flat=True))
-    names = (f"{study.name[:85]} (copy{f' {n}' if n > 1 else ''})" for n in count(1))
+    names = (f"{study.name[:85]} ({mark}{f' {n}' if n > 1 else ''})" for n in count(1))
     settings = settings_of(study).model_copy(
         update={"name": next(name for name in names if name not in taken)}
     )

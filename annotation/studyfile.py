@@ -11,6 +11,9 @@ from pydantic import (
     StringConstraints,
 )
 
+from criteria.yamltree import NOT_TEXT
+
+MAX_ARMS = 20
 DEFAULT_WARNING = (
     "The texts in this study were written by other people, and some may be offensive or "
     "upsetting. You can skip any of them, and stop at any time."
@@ -21,8 +24,7 @@ You will read short texts and answer questions about them, for research.
 - Taking part is voluntary. You can take a break or stop at any time.
 - Your answers, and the time that each one took, are stored under a pseudonym. They may be \
 published in that form.
-- A cookie keeps your place. Your name and your IP address are not stored with your answers.
-"""
+- A cookie keeps your place. Your name and your IP address are not stored with your answers."""
 DEFAULT_SUPPORT = (
     "If something that you read here has upset you, it can help to talk to someone. "
     "<https://findahelpline.com> lists free helplines by country."
@@ -43,6 +45,14 @@ def _one_line(text: str) -> str:
     return text
 
 
+def _plain_lines(text: Any) -> Any:
+    """Browsers send CRLF, and text pasted from Word has line breaks that YAML can't hold."""
+    if not isinstance(text, str):
+        return text
+    return NOT_TEXT.sub("", "\n".join(text.splitlines())).strip()
+
+
+Prose = Annotated[str, BeforeValidator(_plain_lines)]
 Cell = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[
     str,
@@ -58,8 +68,8 @@ class Strict(BaseModel):
 
 class ItemsSpec(Strict):
     file: Cell
-    fields: dict[Cell, Cell] = {}
-    id: Cell | None = None
+    fields: dict[Cell, Cell] = {}  # "" leaves an optional field out
+    id: Cell | None = None  # "" numbers the rows, even where a column is named id
     task: Cell | None = None
     sample: int | None = Field(default=None, ge=1)
     seed: int = Field(default=0, ge=0, lt=2**63)
@@ -85,19 +95,40 @@ class ArmSpec(Strict):
 
 
 class Settings(Strict):
-    """Each is a column of `Study`."""
+    """Each is a column of `Study`. The settings page is built from their types and descriptions."""
 
-    name: Name
-    labels_per_item: int = Field(default=3, ge=1, le=1000)
-    tasks_per_participant: int | None = Field(default=None, ge=1, le=1_000_000)
-    attention_checks: int = Field(default=0, ge=0, le=50)
-    repeats: int = Field(default=0, ge=0, le=50)
-    practice: int = Field(default=0, ge=0, le=50)
-    minutes_per_task: int = Field(default=30, ge=1, le=7 * 24 * 60)
+    name: Name = Field(description="Annotators don't see it.")
+    labels_per_item: int = Field(
+        default=3, ge=1, le=1000, description="In each arm. Once opened, it can only go up."
+    )
+    tasks_per_participant: int | None = Field(
+        default=None, ge=1, le=1_000_000, description="Leave it empty for no limit."
+    )
+    attention_checks: int = Field(
+        default=0, ge=0, le=50, description="Instructed answers, for each participant."
+    )
+    repeats: int = Field(
+        default=0, ge=0, le=50, description="Tasks that each participant sees again."
+    )
+    practice: int = Field(
+        default=0, ge=0, le=50, description="The rubric's examples, with feedback."
+    )
+    minutes_per_task: int = Field(
+        default=30, ge=1, le=7 * 24 * 60, description="After that, it returns to the pool."
+    )
     recruitment: Literal["link"] = "link"
-    content_warning: str = Field(default=DEFAULT_WARNING, max_length=10_000)
-    consent: str = Field(default=DEFAULT_CONSENT, min_length=1, max_length=100_000)
-    closing: str = Field(default=DEFAULT_CLOSING, min_length=1, max_length=10_000)
+    content_warning: Prose = Field(
+        default=DEFAULT_WARNING, max_length=10_000, description="Shown first. It may be empty."
+    )
+    consent: Prose = Field(
+        default=DEFAULT_CONSENT,
+        min_length=1,
+        max_length=100_000,
+        description="People agree to this before they see any item.",
+    )
+    closing: Prose = Field(
+        default=DEFAULT_CLOSING, min_length=1, max_length=10_000, description="The last page."
+    )
 
 
 class Comprehension(Strict):

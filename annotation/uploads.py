@@ -11,6 +11,7 @@ from annotation.studyfile import ImportSpec
 from criteria import Rubric
 from jobs import control
 from jobs.models import Job
+from tabular import limits
 from tabular.errors import InputError
 
 KIND = "import_items"
@@ -22,21 +23,26 @@ def check_can_import(study: Study) -> None:
         raise InputError("Labelling has begun, so the items stay. Copy the study to use others.")
 
 
+def check_size(file: "UploadedFile[bytes]") -> None:
+    if (file.size or 0) > limits.FILE_BYTES:
+        raise InputError(f"{file.name} is larger than {limits.FILE_BYTES >> 30} GiB. Split it.")
+
+
 def rubrics_of(study: Study) -> list[Rubric]:
     return [arm.rubric.parsed for arm in study.arms.select_related("rubric")]
 
 
 def receive(study: Study, file: "UploadedFile[bytes]") -> Upload:
     """Keep a file until its columns are matched. It replaces any that was waiting."""
+    check_can_import(study)
+    check_size(file)
     upload = Upload(study=study, name=(file.name or "")[-255:])
     upload.file.save(upload.name, file, save=False)  # before the transaction: it can be slow
     try:
         with transaction.atomic():
             study.lock()
             check_can_import(study)
-            if job := control.latest(KIND, study.subject):
-                control.cancel(job)
-            deleting.discard_upload(study)
+            abandon(study)
             upload.save()
     except BaseException:
         upload.file.delete(save=False)
@@ -44,11 +50,28 @@ def receive(study: Study, file: "UploadedFile[bytes]") -> Upload:
     return upload
 
 
+def latest_import(study: Study) -> Job | None:
+    return control.latest(KIND, study.subject)
+
+
+def cancel_import(study: Study) -> None:
+    """The file stays, to be matched anew."""
+    if job := latest_import(study):
+        control.cancel(job)
+
+
+@transaction.atomic
+def abandon(study: Study) -> None:
+    """Forget the file that is waiting."""
+    cancel_import(study)
+    deleting.discard_upload(study)
+
+
 def start_import(upload: Upload, spec: ImportSpec) -> Job:
     check_can_import(upload.study)
-    return control.start(
-        KIND, upload.study.subject, upload=upload.pk, spec=spec.model_dump(mode="json")
-    )
+    plain = spec.model_dump(mode="json", include=set(ImportSpec.model_fields))
+    plain["items"]["file"] = upload.name
+    return control.start(KIND, upload.study.subject, upload=upload.pk, spec=plain)
 
 
 def run_import(job: Job) -> None:

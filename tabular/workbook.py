@@ -15,6 +15,7 @@ from tabular.cells import cell_text
 from tabular.errors import InputError, did_you_mean
 from tabular.table import Table
 
+DAMAGED = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 FILLED_COLUMN = re.compile(rb' r="([A-Z]{1,3})\d+"[^<>/]*>')
 FILLED_ROW = re.compile(rb' r="[A-Z]{1,3}(\d{1,9})"[^<>/]*>')
 
@@ -24,11 +25,25 @@ def read_workbook(name: str, path: Path, sheet: str | None) -> Table:
         _check_size(path)
         with path.open("rb") as file:
             chosen = _choose(CalamineWorkbook.from_filelike(file), sheet)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except DAMAGED as error:
         raise InputError(
             "The file is not an xlsx workbook, or it is damaged or has a password."
         ) from error
     return grid.build_table(name, *grid.split_header(_rows(chosen)))
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Of the visible sheets. There are none where the file is no workbook."""
+    try:
+        _check_size(path)
+        with path.open("rb") as file:
+            return _visible(CalamineWorkbook.from_filelike(file))
+    except (*DAMAGED, InputError):
+        return []
+
+
+def _visible(book: CalamineWorkbook) -> list[str]:
+    return [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
 
 
 def _check_size(path: Path) -> None:
@@ -61,8 +76,7 @@ def _choose(book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
             if title.strip().casefold() == wanted.strip().casefold():
                 return load(title)
         raise InputError(f"There is no sheet “{wanted}”. {did_you_mean(wanted, book.sheet_names)}")
-    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    filled = [sheet for sheet in map(load, visible) if sheet.height]
+    filled = [sheet for sheet in map(load, _visible(book)) if sheet.height]
     # A few lines in one column are a read-me, unless there is nothing else.
     tables = [s for s in filled if s.width > 1 or s.height > grid.TITLE_ROWS] or filled
     if len(tables) > 1:

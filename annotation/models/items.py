@@ -22,7 +22,7 @@ class Dataset(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
-        return str(self.spec["items"]["file"])
+        return PurePath(self.spec["items"]["file"]).name
 
 
 class Item(models.Model):

@@ -5,10 +5,9 @@ from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation.rubrics import arms_of, visible_to
+from annotation.rubrics import arms_of, file_name, visible_to
 from console.access import researcher
 from console.views import editor
 from criteria import builtin_names, parse_rubric, rubric_source
@@ -46,8 +45,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 @require_safe
 def download(request: HttpRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(visible_to(researcher(request)), pk=pk)
-    name = f"{slugify(version.name, allow_unicode=True) or 'rubric'}-v{version.number}.yaml"
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    headers = {"Content-Disposition": content_disposition_header(True, file_name(version))}
     return HttpResponse(version.source, "application/yaml; charset=utf-8", headers=headers)
 
 

@@ -1,0 +1,109 @@
+"""A look at an uploaded file: its first rows, and guesses at what its columns hold."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from annotation.models import Upload
+from annotation.readiness import fields_of
+from annotation.studyfile import ItemsSpec
+from criteria import Rubric
+from tabular.errors import InputError
+
+ROWS = 5
+CELL_LENGTH = 300
+MAX_VALUES = 30
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: list[str]  # the first few, shortened
+    values: list[str] | None  # all that occur, where they are few enough to be labels
+    distinct: bool  # and none is empty, so they could be ids
+    words: float  # in an average cell
+    length: float
+
+
+@dataclass(frozen=True)
+class Survey:
+    n_rows: int
+    columns: dict[str, Column]
+    nested: str | None
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells for column in self.columns.values()), strict=True))
+
+
+def survey_of(upload: Upload, encoding: str, sheet: str) -> Survey:
+    return _survey(Path(upload.file.path), upload.name, encoding, sheet)
+
+
+def sheets_of(upload: Upload) -> list[str]:
+    return _sheets(Path(upload.file.path)) if upload.name.lower().endswith(".xlsx") else []
+
+
+def guess(survey: Survey, rubrics: Sequence[Rubric], file: str) -> ItemsSpec:
+    """Fields get the columns that are named like them, and else those with the most text."""
+    names = fields_of(rubrics)
+    free = dict(survey.columns)
+    chosen = {}
+    for name in names:
+        if same := next((column for column in free if _words(column) == _words(name)), None):
+            chosen[name] = free.pop(same).name
+    id_column = _guess_id(list(free.values()))
+    texts = [c for c in free.values() if c.name != id_column and "id" not in _words(c.name)]
+    texts.sort(key=lambda column: (column.words, column.length), reverse=True)
+    for name in names:
+        alike = [c for c in texts if {*_words(name)} <= {*_words(c.name)} and c.words > 1]
+        if alike and name not in chosen:
+            chosen[name] = alike[0].name
+            texts.remove(alike[0])
+    wanted = [name for name, required in names.items() if required and name not in chosen]
+    longest = {column.name for column in texts[: len(wanted)]}
+    chosen |= dict(zip(wanted, (name for name in free if name in longest), strict=False))
+    return ItemsSpec(file=file, fields=chosen, id=id_column)
+
+
+def _guess_id(columns: list[Column]) -> str:
+    """A column named id, even with repeats: the import then says where they are."""
+    named = [column for column in columns if _words(column.name) == ["id"]]
+    alike = [c for c in columns if c.distinct and {"id", "uuid", "key"} & {*_words(c.name)}]
+    return next((column.name for column in named + alike), "")
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+@lru_cache(maxsize=16)  # an upload never changes, and its page asks again at each choice
+def _survey(path: Path, name: str, encoding: str, sheet: str) -> Survey:
+    from tabular.read import read_table
+
+    table = read_table(path, encoding=encoding, sheet=sheet, name=name)
+    if not len(table):
+        raise InputError(f"{name} has no rows.")
+    columns = {}
+    for cells in table.frame:
+        values = cells.filter(cells.str.strip_chars() != "").unique()
+        top = cells.head(1000)
+        few = len(values) <= MAX_VALUES and (values.str.len_chars() <= CELL_LENGTH).all()
+        columns[cells.name] = Column(
+            name=cells.name,
+            cells=cells.head(ROWS).str.head(CELL_LENGTH).to_list(),
+            values=sorted(values) if few else None,
+            distinct=len(values) == len(cells),
+            words=top.str.count_matches(r"\S*\p{L}\S*").sum() / len(top),  # type: ignore[arg-type,operator]
+            length=top.str.len_chars().sum() / len(top),
+        )
+    return Survey(len(table), columns, table.nested)
+
+
+@lru_cache(maxsize=16)
+def _sheets(path: Path) -> list[str]:
+    from tabular.workbook import sheet_names
+
+    return sheet_names(path)
