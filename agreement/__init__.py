@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from agreement.ratings import Ratings as Ratings
 
 LEVELS = ("nominal", "ordinal", "interval", "ratio")
+COEFFICIENTS = ("percent", "cohen_kappa", "fleiss_kappa", "gwet_ac1", "krippendorff_alpha")
 
 # Loaded on first use, so that a web process can count votes without NumPy.
 _MODULES = {

@@ -11,7 +11,15 @@ from agreement.ratings import Codes, Floats
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Result:
+    """A result whose fields are plain values or other results."""
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Estimate(Result):
     """`reason` says why `value` is None, or why a value has no standard error and interval."""
 
     name: str
@@ -20,9 +28,6 @@ class Estimate:
     low: float | None = None
     high: float | None = None
     reason: str | None = None
-
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +52,25 @@ class Linearised:
         n = np.count_nonzero(np.bincount(self.cluster))
         se = math.sqrt(n / (n - 1) * np.square(np.bincount(self.cluster, self.influence)).sum())
         se = se if se > 1e-12 else 0.0
-        least, most = _wilson(observed, se * self.expected, n_units)
+        least, most = wilson(observed, se * self.expected, n_units)
         low, high = 1 - most / self.expected, 1 - least / self.expected
         return Estimate(name, value, se, max(low, -1.0) if value >= -1 else low, high)
 
 
-def _wilson(share: float, se: float, n_units: int) -> tuple[float, float]:
+def mean_share(name: str, shares: Floats, cluster: Codes, if_empty: str) -> Estimate:
+    """The mean of values from 0 to 1, with the rows of a cluster as one sampling unit."""
+    if not len(shares):
+        return Estimate(name, reason=if_empty)
+    mean, n_units = float(shares.mean()), int(np.count_nonzero(np.bincount(cluster)))
+    return Linearised(1 - mean, 1.0, (shares - mean) / len(shares), cluster).estimate(name, n_units)
+
+
+def defined(value: float) -> float | None:
+    """A plain number, or None for NaN."""
+    return None if math.isnan(value) else float(value)
+
+
+def wilson(share: float, se: float, n_units: int) -> tuple[float, float]:
     """Wilson's interval for a share, at the sample size that would give this standard error.
 
     share ± t × se misses too often where disagreements are few, and has no width where there

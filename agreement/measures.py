@@ -4,15 +4,17 @@ Fleiss' κ for unequal counts, AC1, AC2 and their linearised variances follow Gw
 "Handbook of Inter-Rater Reliability".
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
+from agreement import COEFFICIENTS
 from agreement.alpha import krippendorff_alpha
 from agreement.distances import Distance, Nominal, weights_for
 from agreement.estimate import Estimate, Linearised
 from agreement.ratings import Floats, Ratings
+from tabular.errors import InputError, did_you_mean
 
 NOTHING_SHARED = "No item has labels from two raters."
 ONE_LABEL = (
@@ -21,7 +23,9 @@ ONE_LABEL = (
 )
 
 
-def coefficients(ratings: Ratings, level: str = "nominal") -> dict[str, Estimate]:
+def coefficients(
+    ratings: Ratings, level: str = "nominal", keys: Iterable[str] = COEFFICIENTS
+) -> dict[str, Estimate]:
     """Percent agreement, Cohen's κ, Fleiss' κ, Gwet's AC1 and Krippendorff's α.
 
     Above the nominal level, Cohen's κ and Gwet's coefficient (then AC2) take quadratic weights,
@@ -60,12 +64,19 @@ def coefficients(ratings: Ratings, level: str = "nominal") -> dict[str, Estimate
         reasons["cohen_kappa"] = (
             f"Cohen's κ compares exactly two raters, and there are {ratings.n_raters:,}."
         )
-    return {
-        key: Estimate(name, reason=reasons[key])
-        if key in reasons
-        else fit().estimate(name, n_units)
-        for key, (name, fit) in measures.items()
-    }
+    estimates = {}
+    for key in keys:
+        if key not in measures:
+            raise InputError(f"“{key}” is not a coefficient. {did_you_mean(key, measures)}")
+        name, fit = measures[key]
+        reason = reasons.get(key)
+        estimates[key] = Estimate(name, reason=reason) if reason else fit().estimate(name, n_units)
+    return estimates
+
+
+def coefficient(ratings: Ratings, key: str, level: str = "nominal") -> Estimate:
+    """One of `coefficients`, without the work for the others."""
+    return coefficients(ratings, level, [key])[key]
 
 
 def summarise(ratings: Ratings, level: str = "nominal") -> dict[str, Any]:
@@ -82,7 +93,7 @@ def summarise(ratings: Ratings, level: str = "nominal") -> dict[str, Any]:
     }
 
 
-def _disagreement(ratings: Ratings, distance: Distance) -> Floats:
+def item_disagreement(ratings: Ratings, distance: Distance) -> Floats:
     """For each item, the mean distance between two of its labels; 0 where it has only one."""
     size = np.bincount(ratings.item)
     totals = distance.totals(ratings.item, ratings.label, ratings.label, np.ones(ratings.n_labels))
@@ -91,7 +102,7 @@ def _disagreement(ratings: Ratings, distance: Distance) -> Floats:
 
 def _percent(ratings: Ratings, exact: Nominal) -> Linearised:
     size = np.bincount(ratings.item)
-    differing = _disagreement(ratings, exact)[size > 1]
+    differing = item_disagreement(ratings, exact)[size > 1]
     observed = float(differing.mean())
     cluster = ratings.cluster[np.cumsum(size) - 1][size > 1]
     return Linearised(observed, 1.0, (observed - differing) / len(differing), cluster)
@@ -115,18 +126,22 @@ def _chance_of_differing(ratings: Ratings) -> Floats:
     return np.asarray(np.bincount(ratings.item, part * (1 - prevalence[ratings.label])), np.float64)
 
 
-def _gwet_ac(ratings: Ratings, distance: Distance) -> Linearised:
-    q = len(ratings.categories)
+def gwet_factor(q: int, distance: Distance) -> float:
+    """Gwet's chance agreement on q categories is this times the chance that two labels differ."""
     each = np.arange(q)
     total_weight = q * q - distance.totals(np.zeros_like(each), each, each, np.ones(q)).sum()
-    agreeing = total_weight / (q * (q - 1)) * _chance_of_differing(ratings)
+    return float(total_weight / (q * (q - 1)))
+
+
+def _gwet_ac(ratings: Ratings, distance: Distance) -> Linearised:
+    agreeing = gwet_factor(len(ratings.categories), distance) * _chance_of_differing(ratings)
     return _corrected(ratings, distance, 1 - agreeing)
 
 
 def _corrected(ratings: Ratings, distance: Distance, chance: Floats) -> Linearised:
     """Gwet's form, given each item's chance disagreement. A lone label counts towards chance."""
     size = np.bincount(ratings.item)
-    shared, differing = size > 1, _disagreement(ratings, distance)
+    shared, differing = size > 1, item_disagreement(ratings, distance)
     observed, expected = float(differing[shared].mean()), float(chance.mean())
     ratio = observed / expected
     own = shared * (1 - differing / expected) / shared.mean()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from numbers import Real
 from typing import Any, Self
@@ -50,7 +50,7 @@ class Ratings:
         order; without them, those that occur. `clusters` names each row's task.
         """
         given = {"item": items, "rater": raters, "label": labels, "cluster": clusters}
-        columns = {name: _encode(column) for name, column in given.items() if column is not None}
+        columns = {name: encode(column) for name, column in given.items() if column is not None}
         if len({len(codes) for codes, _ in columns.values()}) > 1:
             lengths = ", ".join(f"{len(codes):,} {name}s" for name, (codes, _) in columns.items())
             raise InputError(f"The columns differ in length: {lengths}.")
@@ -105,6 +105,30 @@ class Ratings:
         """The items with two labels or more, on which raters can agree or differ."""
         return int(np.count_nonzero(np.bincount(self.item) > 1))
 
+    def where(self, keep: NDArray[np.bool_]) -> Self:
+        """Only the rows that `keep` marks, with the same categories."""
+        if keep.all():
+            return self
+        rows = np.flatnonzero(keep)
+        item, items = _select(self.item, self.items, rows)
+        rater, raters = _select(self.rater, self.raters, rows)
+        label, cluster = self.label[rows], self.cluster[rows]
+        return replace(
+            self, item=item, rater=rater, label=label, cluster=cluster, items=items, raters=raters
+        )
+
+    def with_categories(self, categories: list[Any]) -> Self:
+        """The same labels on a longer list of categories."""
+        label = _positions(self.categories, categories)[self.label]
+        return replace(self, label=label, categories=categories)
+
+    def rows_of(self, rater: Any) -> NDArray[np.bool_]:
+        """Marks the rows that hold this rater's labels."""
+        if rater not in self.raters:
+            hint = did_you_mean(str(rater), map(str, self.raters))
+            raise InputError(f"There are no labels by the rater “{rater}”. {hint}")
+        return np.asarray(self.rater == self.raters.index(rater))
+
     def votes(self) -> Iterator[tuple[Any, dict[Any, int]]]:
         """Each item, in order of first appearance, with the count of each label that it got."""
         labels = iter(self.label.tolist())
@@ -120,6 +144,12 @@ def is_number(value: Any) -> bool:
     return isinstance(value, Real | Decimal) and math.isfinite(value)
 
 
+def positions_in(known: list[Any], values: list[Any]) -> Codes:
+    """Where each value stands in `known`, or -1."""
+    position = {value: index for index, value in enumerate(known)}
+    return np.array([position.get(value, -1) for value in values], dtype=np.intp)
+
+
 def _is_missing(value: Any) -> bool:
     try:
         return bool(value is None or value != value or value == "")
@@ -127,7 +157,7 @@ def _is_missing(value: Any) -> bool:
         return True
 
 
-def _encode(column: Iterable[Any]) -> tuple[Codes, list[Any]]:
+def encode(column: Iterable[Any]) -> tuple[Codes, list[Any]]:
     """Number a column's values by first appearance; a missing one gets -1."""
     values = column.tolist() if isinstance(column, np.ndarray) else list(column)
     code = dict.fromkeys(values, -1)
