@@ -1,5 +1,6 @@
-"""A label set's labels as arrays."""
+"""A label set's labels as arrays. Items and raters are primary keys."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -7,50 +8,61 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agreement import Ratings
-from agreement.ratings import Codes
+from agreement.ratings import Codes, Floats
 from criteria import Outcome
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
-    """The labels on one outcome, a row each. Items and raters are primary keys."""
-
+class Rows:
     item: Codes
     task: Codes
     rater: Codes
-    value: NDArray[np.object_]
 
     def __len__(self) -> int:
         return len(self.item)
 
     def where(self, rows: NDArray[Any]) -> Self:
-        return replace(self, **{name: array[rows] for name, array in vars(self).items()})
+        arrays = {name: a[rows] for name, a in vars(self).items() if isinstance(a, np.ndarray)}
+        return replace(self, **arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class Column(Rows):
+    """The labels on one outcome, a row each."""
+
+    value: NDArray[np.object_]
 
     def ratings(self, outcome: Outcome) -> Ratings:
         return Ratings.from_columns(
             self.item, self.rater, self.value, categories=outcome.categories, clusters=self.task
         )
 
+    @classmethod
+    def joined(cls, first: "Column", *rest: "Column") -> Self:
+        columns = (vars(column).values() for column in (first, *rest))
+        return cls(*map(np.concatenate, zip(*columns, strict=True)))
+
 
 @dataclass(frozen=True, eq=False)
-class Labels:
-    """`codes` holds, for each outcome, each row's position in that outcome's `values`."""
+class Labels(Rows):
+    """`record` is each row's position in `records`, the distinct values or answers.
 
-    item: Codes
-    task: Codes
-    rater: Codes
-    codes: dict[str, NDArray[np.int32]]
-    values: dict[str, list[Any]]
+    `seconds` is NaN where no time was taken. `n_examples` counts a model's labels that were left
+    out because their items stood in its prompt.
+    """
 
-    def __len__(self) -> int:
-        return len(self.item)
+    seconds: Floats
+    record: Codes
+    records: list[dict[str, Any]]
+    n_examples: int = 0
 
-    def where(self, rows: NDArray[Any]) -> "Labels":
-        codes = {name: codes[rows] for name, codes in self.codes.items()}
-        return Labels(self.item[rows], self.task[rows], self.rater[rows], codes, self.values)
-
-    def column(self, outcome: str) -> Column:
+    def column(self, name: str) -> Column:
         """The rows that have a value for an outcome."""
-        codes, values = self.codes[outcome], np.array(self.values[outcome], dtype=object)
+        return self.derive(lambda record: record.get(name))
+
+    def derive(self, value_of: Callable[[dict[str, Any]], Any]) -> Column:
+        """Calls the function once for each distinct record. Rows that get None are left out."""
+        values = np.fromiter(map(value_of, self.records), object, len(self.records))
         given = np.array([value is not None for value in values], dtype=bool)
-        return Column(self.item, self.task, self.rater, values[codes]).where(given[codes])
+        column = Column(self.item, self.task, self.rater, values[self.record])
+        return column.where(given[self.record])

@@ -6,6 +6,7 @@ import numpy as np
 
 from agreement import Estimate, Ratings, pairwise_kappa
 from agreement.measures import summarise
+from agreement.ratings import Floats
 from criteria import Outcome
 
 NO_CATEGORIES = "Gwet's coefficient needs a fixed list of values, and this outcome has none."
@@ -35,3 +36,11 @@ def prevalence(ratings: Ratings, outcome: Outcome) -> dict[str, Any]:
         for value, n in zip(outcome.categories, counts.tolist(), strict=True)
     ]
     return {"shares": shares, "mean": None}
+
+
+def timing(seconds: Floats) -> dict[str, Any] | None:
+    """Of the labels whose time was taken, if any."""
+    if not (taken := seconds[~np.isnan(seconds)]).size:
+        return None
+    low, median, high = np.percentile(taken, [25, 50, 75]).tolist()
+    return {"median": median, "quartiles": [low, high], "total": float(taken.sum())}

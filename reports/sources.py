@@ -1,65 +1,94 @@
-"""Those whose labels a report compares: each arm's people, each model and each imported column."""
+"""The label sets that a report can read: arms' people, imports, models and gold sets."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
-import numpy as np
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
-from annotation.models import Arm, LabelSet, Study
-from criteria import Outcome
-from reports.columns import Labels
-from reports.reading import count_set_aside, example_items, read_labels
+from annotation.models import Label, LabelSet, Rater, Study
+from criteria import Outcome, Rubric
 
 Kind = LabelSet.Kind
+ORDER = (Kind.PEOPLE, Kind.IMPORT, Kind.MODEL, Kind.GOLD)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Source:
+    """`name` is unique among a report's sources. `rubric` is None for a column of the items."""
+
+    study: Study
     label_set: LabelSet
     name: str
-    arm: Arm | None
+    rubric: Rubric | None
     outcomes: dict[str, Outcome]
-    labels: Labels
-    set_aside: Counter[str]
+    n_raters: int
+    has_labels: bool
 
-    def describe(self) -> dict[str, Any]:
-        raters = set(np.unique(self.labels.rater).tolist())
-        simulated = self.label_set.raters.filter(simulated=True).values_list("pk", flat=True)
-        return {
-            "name": self.name,
-            "kind": self.label_set.kind,
-            "rubric": str(self.arm.rubric) if self.arm else None,
-            "n_labels": len(self.labels),
-            "n_raters": len(raters),
-            "n_simulated": len(raters.intersection(simulated)),
-            "set_aside": dict(self.set_aside),
-        }
+    @property
+    def key(self) -> str:
+        """What stands for it in a query string."""
+        return str(self.label_set.pk)
+
+    @property
+    def kind(self) -> str:
+        return self.label_set.kind
+
+    @property
+    def is_arm(self) -> bool:
+        return self.kind == Kind.PEOPLE
+
+    @property
+    def is_group(self) -> bool:
+        """Raters who can agree with each other, as a model's repeats and a lone column can't."""
+        return self.is_arm or (self.kind == Kind.IMPORT and self.n_raters > 1)
+
+    @cached_property
+    def raters(self) -> dict[int, Rater]:
+        return self.label_set.raters.order_by("pk").in_bulk()
+
+    def counted(self) -> QuerySet[Label]:
+        return self.study.counted_labels(self.label_set)
+
+    def set_aside(self) -> Counter[str]:
+        """The labels that `counted` leaves out, by reason."""
+        found: Counter[str] = Counter()
+        rest = self.label_set.labels.exclude(
+            status=Label.Status.COUNTED, rater__excluded=False, rater__simulated=False
+        )
+        groups = rest.values_list("status", "rater__excluded", "rater__simulated")
+        for status, excluded, simulated, n in groups.annotate(Count("pk")):
+            if excluded:
+                found["excluded"] += n
+            elif simulated and not self.study.is_demo:
+                found["simulated"] += n
+            elif status != Label.Status.COUNTED:
+                found[status] += n
+        return found
 
 
-def people_of(study: Study, arm: Arm) -> Source:
-    outcomes = arm.rubric.parsed.outcomes
-    labels = read_labels(study.counted_labels(arm.label_set), outcomes)
-    set_aside = sum(count_set_aside(study, arm.label_set).values(), Counter[str]())
-    return Source(arm.label_set, arm.name, arm, outcomes, labels, set_aside)
+def sources_of(study: Study, *, named: bool = False) -> list[Source]:
+    """`named` puts the study's name after each source's own."""
+    arms = list(study.arms.select_related("rubric"))
+    own = {arm.label_set_id: arm for arm in arms}
+    by_pk, any_outcome = {arm.pk: arm for arm in arms}, study.outcomes()
+    has_labels = Exists(Label.objects.filter(label_set=OuterRef("pk")))
+    label_sets = study.label_sets().filter(kind__in=ORDER)
+    counted = label_sets.annotate(n_raters=Count("raters"), has_labels=has_labels)
+    sources: dict[str, Source] = {}
+    for each in sorted(counted, key=lambda each: (ORDER.index(Kind(each.kind)), each.pk)):
+        arm = own.get(each.pk) or by_pk.get(each.arm_id or 0)
+        rubric = arm.rubric.parsed if arm else None
+        outcomes = rubric.outcomes if rubric else any_outcome
+        outcomes = {name: o for name, o in outcomes.items() if each.outcome in ("", name)}
+        name = own[each.pk].name if each.pk in own else each.name
+        name += f" ({study.name})" if named else ""
+        while name in sources:
+            name += f" #{each.pk}"
+        sources[name] = Source(study, each, name, rubric, outcomes, each.n_raters, each.has_labels)
+    return list(sources.values())
 
 
-def models_and_imports(study: Study) -> Iterator[Source]:
-    """One for each rater, read only when its turn comes."""
-    label_sets = study.label_sets().filter(kind__in=[Kind.MODEL, Kind.IMPORT])
-    for label_set in label_sets.select_related("arm__rubric"):
-        rubric = label_set.arm.rubric.parsed if label_set.arm else None
-        outcomes = rubric.outcomes if rubric else study.outcomes()
-        outcomes = {name: o for name, o in outcomes.items() if label_set.outcome in ("", name)}
-        set_aside = count_set_aside(study, label_set)
-        raters = list(label_set.raters.order_by("pk"))
-        for rater in raters:
-            counted = study.counted_labels(label_set).filter(rater=rater)
-            reasons = set_aside.get(rater.pk, Counter())
-            labels = read_labels(counted, outcomes)
-            # Looked for afterwards, so that a running model's newest labels are covered too.
-            examples = np.isin(labels.item, example_items(counted, rubric) if rubric else [])
-            reasons += Counter(example=int(examples.sum()))
-            name = label_set.name if len(raters) == 1 else f"{label_set.name} ({rater.name})"
-            yield Source(label_set, name, label_set.arm, outcomes, labels.where(~examples), reasons)
+def peers_among(studies: QuerySet[Study], study: Study) -> list[Study]:
+    """Those that share the study's items, as its copies do."""
+    return list(studies.filter(dataset=study.dataset_id or 0).exclude(pk=study.pk).order_by("pk"))

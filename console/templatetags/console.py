@@ -11,7 +11,7 @@ TABS = {
     "items/": "Items",
     "participants/": "Participants",
     "models/": "Models",
-    "agreement/": "Agreement",
+    "reports/": "Reports",
     "gold/": "Gold",
     "export/": "Export",
     "settings/": "Settings",

@@ -1,3 +1,5 @@
+import json
+
 from bs4 import BeautifulSoup
 from django.test import Client
 from django.urls import reverse
@@ -37,38 +39,40 @@ def two_raters(yes_yes, yes_no, no_yes, no_no):
 
 
 class Reader:
-    """The study's owner, on the agreement page."""
+    """The study's owner, on one of its reports. Downloads keep the choices of the last look."""
 
-    def __init__(self, study):
-        self.client = Client()
+    def __init__(self, study, page="agreement"):
+        self.client, self.query = Client(), {}
         self.client.force_login(study.owner)
-        self.path = reverse("study-agreement", args=[study.slug])
+        self.path = reverse("study-report", args=[study.slug, page])
 
     def look(self, **query):
         response = self.client.get(self.path, query)
         assert response.status_code == 200
-        self.page = BeautifulSoup(response.content, "html.parser")
+        self.page, self.query = BeautifulSoup(response.content, "html.parser"), query
         return self
 
     def recompute(self, **query):
-        self.client.post(self.path + "recompute/")
+        self.client.post(self.path + "recompute/", query_params=query)
         run_jobs()
         return self.look(**query)
 
     def text(self, selector):
         return " ".join(" ".join(tag.text for tag in self.page.select(selector)).split())
 
-    def table(self, selector="#arms"):
+    def table(self, selector="#agreement"):
         return {
             " ".join(row.th.text.split()): [" ".join(td.text.split()) for td in row.select("td")]
             for row in self.page.select(f"{selector} tbody tr")
         }
 
-    def download(self):
-        return self.client.get(self.path + "figures.json").json()
+    def file(self, name):
+        response = self.client.get(self.path + name, self.query)
+        assert response.status_code == 200
+        return response.content
 
-    def outcome(self, name="toxic"):
-        return next(each for each in self.download()["outcomes"] if each["name"] == name)
+    def download(self):
+        return json.loads(self.file("figures.json"))
 
 
 def values(figures):

@@ -1,0 +1,81 @@
+"""What a chart draws on. Lengths are points, which a page shows as pixels."""
+
+import unicodedata
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
+
+from reports.wording import one_line
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+WIDE, NARROW = 680, 330
+FONT_SIZE = 12
+LETTER = 7  # a little over the mean width of a letter
+
+
+@dataclass(frozen=True)
+class Colours:
+    """The tokens of rubricate.css."""
+
+    surface: str
+    ink: str
+    muted: str
+    line: str
+    accent: str
+    soft: str
+    bad: str
+
+
+LIGHT = Colours("#ffffff", "#1f2023", "#5d5f66", "#dedbd3", "#24589c", "#e7effa", "#a82a22")
+DARK = Colours("#1f2125", "#e9e8e4", "#a8aab1", "#383b42", "#8db8f2", "#21324b", "#f59b94")
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """Places are measured from the top left. Charts set their own margins, since Matplotlib's
+    layout engines draw everything twice."""
+
+    figure: "Figure"
+    width: int
+    colours: Colours
+
+    def axes(self, left: float, top: float, width: float, height: float) -> "Axes":
+        full = self.figure.bbox.height
+        box = (left / self.width, 1 - (top + height) / full, width / self.width, height / full)
+        return self.figure.add_axes(box)
+
+    def text(self, x: float, y: float, text: str, room: float = 0, **style: Any) -> None:
+        """Centred on y, and cut short to fit `room`."""
+        place = (x / self.width, 1 - y / self.figure.bbox.height)
+        self.figure.text(*place, fitted(text, room or self.width), **{"va": "center"} | style)
+
+
+def text_width(text: str) -> int:
+    return LETTER * sum(map(_letters, text))
+
+
+def fitted(text: str, room: float) -> str:
+    """Cut in the middle, as names often differ only at their ends."""
+    text = one_line(text)
+    if text_width(text) <= room:
+        return text
+    half = (room / LETTER - 1) / 2
+    head, tail = (
+        sum(n <= half for n in accumulate(map(_letters, end))) for end in (text, text[::-1])
+    )
+    return f"{text[:head]}…{text[len(text) - tail :]}"
+
+
+def ink_on(colour: Any) -> str:
+    """Black or white, whichever reads better on a colour."""
+    from matplotlib.colors import to_rgb
+
+    red, green, blue = (part**2.2 for part in to_rgb(colour))
+    return "#000000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18 else "#ffffff"
+
+
+def _letters(character: str) -> int:
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1

@@ -1,0 +1,79 @@
+"""How each row's labels divide among the categories, as stacked bars."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, Literal
+
+from reports.charts.canvas import WIDE, Canvas, ink_on, text_width
+
+ROW, LEGEND_ROW = 22, 20
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+NOMINAL = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#999999")
+
+
+@dataclass
+class Shares:
+    """A row is a name and its share of each category. `ordered` ones get shades of one colour."""
+
+    categories: list[str]
+    rows: list[tuple[str, list[float]]]
+    ordered: bool = False
+    kind: Literal["shares"] = "shares"
+
+    @property
+    def alt(self) -> str:
+        rows = (f"{name}: {', '.join(f'{s:.0%}' for s in shares)}" for name, shares in self.rows)
+        return f"Shares of {', '.join(self.categories)}. {'; '.join(rows)}."
+
+    def height(self, width: int) -> int:
+        return self._legend(width)[-1][1] + LEGEND_ROW + ROW * len(self.rows) + 4
+
+    def draw(self, canvas: Canvas) -> None:
+        from matplotlib.collections import PolyCollection
+
+        width, height, fills = canvas.width, self.height(canvas.width), self._fills()
+        axes = canvas.axes(0, 0, width, height)
+        axes.set(xlim=(0, width), ylim=(height, 0))
+        axes.set_axis_off()
+        boxes: list[tuple[float, float, float, float, Any]] = []
+        legend = self._legend(width)
+        for (x, y), name, fill in zip(legend, self.categories, fills, strict=True):
+            boxes.append((x, x + 13, y, 13, fill))
+            canvas.text(x + 18, y, name, 180)
+
+        room = min(210 if width >= WIDE else 125, max(text_width(name) for name, _ in self.rows))
+        left, length = room + 12, width - room - 12
+        for n, (name, shares) in enumerate(self.rows):
+            y = legend[-1][1] + LEGEND_ROW + ROW * n + ROW // 2
+            canvas.text(0, y, name, room)
+            for end, share, fill in zip(accumulate(shares), shares, fills, strict=True):
+                start = left + (end - share) * length
+                boxes.append((start, left + end * length, y, ROW - 3, fill))
+                if share * length > 30:
+                    middle = start + share * length / 2
+                    canvas.text(middle, y, f"{share:.0%}", ha="center", size=10, color=ink_on(fill))
+        corners = [
+            [(a, y - h / 2), (b, y - h / 2), (b, y + h / 2), (a, y + h / 2)]
+            for a, b, y, h, _ in boxes
+        ]
+        faces, edge = [box[-1] for box in boxes], canvas.colours.surface
+        axes.add_collection(PolyCollection(corners, facecolors=faces, edgecolors=edge), False)
+
+    def _fills(self) -> list[Any]:
+        from matplotlib import colormaps
+
+        n = len(self.categories)
+        if not self.ordered and n <= len(NOMINAL):
+            return list(NOMINAL[:n])
+        shades = colormaps["Blues" if self.ordered else "turbo"]
+        return [shades(0.2 + 0.7 * i / max(n - 1, 1)) for i in range(n)]
+
+    def _legend(self, width: int) -> list[tuple[int, int]]:
+        x, y, places = 0, LEGEND_ROW // 2, []
+        for name in self.categories:
+            needed = 32 + min(180, text_width(name))
+            if x and x + needed > width:
+                x, y = 0, y + LEGEND_ROW
+            places.append((x, y))
+            x += needed
+        return places

@@ -1,0 +1,91 @@
+"""A computed report: plain data that a page, a download and a command each render."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+from reports.charts import Plot
+from reports.table import Table
+
+
+@dataclass
+class Text:
+    """`link` is the words and the address of a link that follows the text."""
+
+    text: str
+    style: Literal["lead", "heading", "plain", "help", "notice", "warn"] = "plain"
+    link: tuple[str, str] | None = None
+    kind: Literal["text"] = "text"
+
+
+@dataclass
+class Empty:
+    """Says what will appear here, and when."""
+
+    title: str
+    text: str
+    kind: Literal["empty"] = "empty"
+
+
+@dataclass
+class Custom:
+    """A template of a report's own, for the page alone. It gets `block.context`, which is JSON."""
+
+    template: str
+    context: dict[str, Any]
+    kind: Literal["custom"] = "custom"
+
+
+Block = Annotated[Text | Empty | Table | Plot | Custom, Field(discriminator="kind")]
+
+
+@dataclass
+class Control:
+    kind: Literal["one", "many", "number"]
+    name: str
+    label: str
+    chosen: list[str]
+    options: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def offers_a_choice(self) -> bool:
+        return self.kind == "number" or len(self.options) > 1
+
+
+@dataclass
+class Document:
+    """`data` holds the unrounded figures, for JSON. `building.build` fills in the rest."""
+
+    blocks: list[Block]
+    data: dict[str, Any] = field(default_factory=dict)
+    controls: list[Control] = field(default_factory=list)
+    simulated: bool = False
+    error: str = ""
+
+    @property
+    def exhibits(self) -> dict[str, Table | Plot]:
+        return {block.name: block for block in self.blocks if isinstance(block, Table | Plot)}
+
+    @property
+    def offered(self) -> list[Control]:
+        return [control for control in self.controls if control.offers_a_choice]
+
+    @property
+    def controls_id(self) -> str:
+        """While it stays the same, an update leaves the form as the reader has filled it."""
+        return "controls-" + hashlib.sha256(repr(self.controls).encode()).hexdigest()[:12]
+
+    def as_json(self) -> str:
+        return _adapter().dump_json(self, fallback=lambda array: array.tolist()).decode()
+
+    @staticmethod
+    def from_json(text: str) -> "Document":
+        return _adapter().validate_json(text)
+
+
+@cache
+def _adapter() -> TypeAdapter[Document]:
+    return TypeAdapter(Document)

@@ -1,0 +1,37 @@
+"""The reports, in the order of their navigation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from annotation import roster
+from annotation.models import Study
+
+
+@dataclass(frozen=True)
+class Page:
+    """`build` names a function from an `Ask` to a `Document`. It is imported only when it runs,
+    so NumPy stays out of a process that computes no report."""
+
+    slug: str
+    title: str
+    build: str
+    listed: bool = True
+    # It may read the researcher's other studies of the same items.
+    peers: bool = False
+    # A study with fewer labels is computed within the request, and any other by a job.
+    at_once_below: int = 50_000
+    # What differs whenever the report may have changed.
+    stamp: Callable[[Study], str] = Study.stamp
+
+
+def stamp_with_people(study: Study) -> str:
+    """People join and drop out without any label changing."""
+    return ".".join([study.stamp(), *map(str, roster.head_count(study).values())])
+
+
+PAGES = {
+    page.slug: page
+    for page in [
+        Page("agreement", "Agreement", "reports.overview.build"),
+    ]
+}
