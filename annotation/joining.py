@@ -16,7 +16,7 @@ def new_key() -> str:
 
 
 @transaction.atomic
-def join(study: Study, key: str, *, simulated: bool = False) -> Participant:
+def join(study: Study, key: str) -> Participant:
     """The participant with that key, made if new: consent sent twice admits one person."""
     arms = study.lock()
     if known := Participant.objects.filter(key=key, arm__study=study).first():
@@ -31,11 +31,7 @@ def join(study: Study, key: str, *, simulated: bool = False) -> Participant:
     )
     return Participant.objects.create(
         arm=arm,
-        rater=Rater.objects.create(
-            label_set_id=arm.label_set_id,
-            name=f"{'simulated-' if simulated else 'P'}{number:03}",
-            simulated=simulated,
-        ),
+        rater=Rater.objects.create(label_set_id=arm.label_set_id, name=f"P{number:03}"),
         key=key,
         plan=plan,
         practice_pages=sum(kind == Assignment.Kind.PRACTICE for _, kind in plan),

@@ -48,6 +48,7 @@ class Study(models.Model):
     state = models.CharField(max_length=20, choices=State, default=State.DRAFT)
     dataset = models.ForeignKey(Dataset, models.PROTECT, null=True, related_name="studies")
     is_demo = models.BooleanField(default=False, help_text="Only a demo counts simulated raters")
+    is_dry_run = models.BooleanField(default=False, help_text="A demo that is a copy of a study")
     changes = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -11,7 +11,8 @@ from accounts.models import User
 from annotation import exclusion, studies
 from annotation.loading import load_study
 from annotation.models import Study
-from rubricate.demo.simulation import simulate_annotator
+from annotation.simulation.bot import Bot
+from rubricate.demo.simulation import simulate_model, written_answers
 
 FOLDER = Path(__file__).parent
 
@@ -19,7 +20,7 @@ FOLDER = Path(__file__).parent
 def install_demo_once(owner: User) -> None:
     """A demo that was deleted stays deleted."""
     marker = settings.HOME / "demo-installed"
-    if not marker.exists() and not Study.objects.filter(is_demo=True).exists():
+    if not marker.exists() and not Study.objects.filter(is_demo=True, is_dry_run=False).exists():
         click.echo("Adding the demo.", err=True)
         install_demo(owner)
     marker.touch()
@@ -30,15 +31,17 @@ def install_demo(owner: User) -> None:
     rng = random.Random(1)
     reactions = _open("reactions.yaml", owner)
     for _ in range(7):
-        simulate_annotator(reactions, rng)
+        Bot(reactions, "careful", rng, written_answers).take_part()
 
     toxicity = _open("toxicity.yaml", owner)
-    exclusion.exclude(simulate_annotator(toxicity, rng, careless=True), "Failed the check")
+    exclusion.exclude(Bot(toxicity, "careless", rng).take_part(), "Answered at random")
     for _ in range(18):
-        simulate_annotator(toxicity, rng)
+        Bot(toxicity, "careful", rng, written_answers).take_part()
     # Arms are kept level, so with one fewer there the newcomer gets the arm with criteria.
     last = toxicity.arms.get(name="with-criteria").participants.latest("pk")
     exclusion.exclude(last, "An example: restore them to see their labels count again")
+    for arm in (*reactions.arms.all(), *toxicity.arms.all()):
+        simulate_model(arm, rng)
 
 
 def _open(name: str, owner: User) -> Study:

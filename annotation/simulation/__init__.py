@@ -1,0 +1,1 @@
+"""Simulated annotators, for dry runs and the demo. Their raters are marked as simulated."""

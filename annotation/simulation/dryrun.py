@@ -1,0 +1,40 @@
+"""Filling a copy of a study with bots, to see all of it work before paying."""
+
+import random
+from collections.abc import Iterator
+
+from django.db import transaction
+
+from accounts.models import User
+from annotation import quotas, studies
+from annotation.models import Membership, Participant, Study
+from annotation.simulation.bot import Bot, Manner
+
+
+@transaction.atomic
+def start_dry_run(study: Study) -> Study:
+    """An open copy, for the same researchers. Only there do simulated raters count."""
+    first, *others = User.objects.filter(memberships__study=study).order_by("memberships")
+    copy = studies.copy_study(study, first, "dry run")
+    Membership.objects.bulk_create(Membership(study=copy, user=user) for user in others)
+    copy.is_demo = copy.is_dry_run = True
+    copy.save(update_fields=["is_demo", "is_dry_run"])
+    studies.open_study(copy)
+    return copy
+
+
+def send_bots(
+    study: Study, *, most: int, careless: float, vanishing: float, seed: int
+) -> Iterator[tuple[Manner, Participant]]:
+    """One after another, until the study is full."""
+    rng = random.Random(seed)
+    manners: list[Manner] = ["careful", "careless", "vanishing"]
+    for manner in rng.choices(manners, [1 - careless - vanishing, careless, vanishing], k=most):
+        if is_full(study):
+            return
+        yield manner, Bot(study, manner, rng).take_part()
+
+
+@transaction.atomic
+def is_full(study: Study) -> bool:
+    return not any(quotas.has_room(arm) for arm in study.lock())

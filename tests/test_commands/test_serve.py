@@ -1,0 +1,118 @@
+"""`rubricate serve` as users run it: real processes, a real worker, and the broker that is set.
+
+RUBRICATE_COMMAND names another installation's command, such as a wheel's.
+"""
+
+import json
+import os
+import signal
+import socket
+import time
+import uuid
+from urllib.parse import urlsplit
+
+import httpx
+import psycopg
+import pytest
+
+from benchmarks.installation import COMMAND, Annotator, Installation
+
+STUDY = {
+    "name": "tiny",
+    "items": {"file": "items.csv"},
+    "arms": [{"name": "plain", "rubric": "toxicity-plain"}],
+    "labels_per_item": 2,
+}
+
+
+@pytest.fixture
+def site(tmp_path):
+    command = os.environ.get("RUBRICATE_COMMAND", COMMAND)
+    if not (url := os.environ.get("DATABASE_URL")):
+        yield Installation(tmp_path, command)
+        return
+    name = f"test_serve_{uuid.uuid4().hex}"
+    with psycopg.connect(url, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+        own = urlsplit(url)._replace(path=name).geturl()
+        yield Installation(tmp_path, command, DATABASE_URL=own)
+        server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def signed_in(site, link):
+    http = httpx.Client(base_url=site.url, follow_redirects=True, trust_env=False, timeout=30)
+    http.get(link).raise_for_status()
+    return http
+
+
+def create_study(site):
+    (site.folder / "items.csv").write_text("id,text\n007,First\n008,Second\n009,Third\n")
+    (site.folder / "study.yaml").write_text(json.dumps(STUDY))
+    return json.loads(site.run("study", "create", "study.yaml", "--open", "--json"))
+
+
+def eventually(look, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := look()):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+    return found
+
+
+def is_gone(group):
+    try:
+        os.killpg(group, 0)
+    except ProcessLookupError:
+        return True
+    return False
+
+
+def test_a_study_runs_from_file_to_gold_and_the_worker_computes_agreement(site):
+    with site.serving() as link:
+        created = create_study(site)
+        for _ in range(2):
+            person = Annotator(site.url, created["entry_path"])
+            for _ in range(3):
+                person.press("save", {"0-toxic": "yes" if person.text("text") == "First" else "no"})
+        researcher = signed_in(site, link)
+
+        def fresh_figures():
+            response = researcher.get("/studies/tiny/agreement/figures.json")
+            figures = response.json() if "json" in response.headers["content-type"] else None
+            return figures if figures and not figures["stale"] else None
+
+        [outcome] = eventually(fresh_figures)["outcomes"]
+        assert outcome["arms"][0]["coefficients"]["cohen_kappa"]["value"] == 1
+        assert researcher.get("/static/rubricate.css").status_code == 200
+    gold = site.exported("tiny", "gold")
+    assert {row["item"]: row["toxic"] for row in gold} == {"007": 1, "008": 0, "009": 0}
+
+
+def test_an_acknowledged_label_survives_a_kill(site):
+    created = create_study(site)
+    with site.serving():
+        Annotator(site.url, created["entry_path"]).press("save", {"0-toxic": "yes"})
+        os.killpg(site.server.pid, signal.SIGKILL)
+    assert [row["toxic"] for row in site.exported("tiny", "labels")] == [1]
+
+
+def test_the_demo_is_safe_by_default_and_ctrl_c_stops_everything(site):
+    with site.serving("--demo") as link:
+        assert link.startswith("http://127.0.0.1:")
+        assert signed_in(site, link).get("/").text.count("Join as an annotator") == 2
+        stranger = httpx.Client(base_url=site.url, trust_env=False)
+        assert stranger.get(link).status_code == 403  # it works once
+        assert stranger.get("/").status_code == 302
+        assert "DEBUG" not in stranger.get("/nowhere").text
+        assert (site.folder / "home/secret_key").stat().st_mode & 0o077 == 0
+
+        os.killpg(site.server.pid, signal.SIGINT)  # as a terminal does
+        assert site.server.wait(30) == 0
+        eventually(lambda: is_gone(site.server.pid))
+    assert "Traceback" not in (site.folder / "serve.log").read_text()
+
+
+def test_a_port_in_use_is_named(site):
+    with socket.create_server(("127.0.0.1", site.port)), pytest.raises(RuntimeError) as error:
+        site.run("serve", "--port", str(site.port))
+    assert f"Can't listen on 127.0.0.1:{site.port}" in str(error.value)
