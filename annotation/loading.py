@@ -1,6 +1,7 @@
 """Making a study from a study file, and a study file from a study."""
 
 import io
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
@@ -14,7 +15,7 @@ from ruamel.yaml.scalarstring import walk_tree
 from accounts.models import User
 from annotation import rubrics, studies, uploads
 from annotation.models import Dataset, RubricVersion, Study
-from annotation.readiness import check_arms, check_ready
+from annotation.readiness import check_arms, check_ready, fields_of
 from annotation.safeguards import safeguards_of, set_safeguards
 from annotation.studyfile import StudyFile
 from criteria import Rubric, builtin_names, parse_rubric, rubric_source, yamlfile
@@ -37,7 +38,7 @@ def load_study(
         spec = yamlfile.load(_text(file), StudyFile)
     sources = [rubric_source(arm.rubric, path.parent) for arm in spec.arms]
     parsed = _check(spec, sources, owner)
-    items = path.parent / Path(spec.items.file).expanduser()
+    items = path.parent / os.path.expanduser(spec.items.file)  # noqa: PTH111 (Path's can raise)
     with imported(items, spec, parsed, progress) as dataset, transaction.atomic():
         study = _create(spec, sources, owner, dataset, is_demo=is_demo)
         check_ready(study)
@@ -77,6 +78,9 @@ def dump_study(study: Study) -> str:
     ]
     content = {"name": study.name, **imports, "arms": arms}
     content["items"] = content["items"] | {"file": _last_part(content["items"]["file"])}
+    if columns := content["items"].get("fields"):  # an arm may have gone since the import
+        shown = fields_of(uploads.rubrics_of(study))
+        content["items"]["fields"] = {name: columns[name] for name in shown if name in columns}
     settings |= safeguards_of(study).model_dump(exclude_defaults=True)
     walk_tree(settings)  # texts of several lines become blocks
     yaml = YAML()

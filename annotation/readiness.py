@@ -28,6 +28,7 @@ def check_ready(study: Study) -> None:
     """Raise an InputError with the first thing that keeps the study from opening."""
     arms = list(study.arms.select_related("rubric"))
     check_arms([(arm.name, arm.rubric.parsed) for arm in arms])
+    _check_imported_labels(study, [arm.rubric.parsed for arm in arms])
     check_quality(study)
     check_rules_can_apply(study)
     for arm in arms:
@@ -36,6 +37,15 @@ def check_ready(study: Study) -> None:
             raise InputError(
                 f"An attention check needs a choice, scale or checklist that is always asked, "
                 f"and {arm.rubric} has none. Set the attention checks to 0."
+            )
+
+
+def _check_imported_labels(study: Study, rubrics: Sequence[Rubric]) -> None:
+    for labels in study.dataset.spec.get("imported_labels", []) if study.dataset else []:
+        if labels["outcome"] not in outcomes_of(rubrics):
+            raise InputError(
+                f"The imported labels “{labels['name']}” give the outcome “{labels['outcome']}”, "
+                "so an arm's rubric must have it."
             )
 
 

@@ -109,6 +109,7 @@ def remove_arm(arm: Arm) -> None:
     if is_in_use(arm):
         raise InputError(f"“{arm}” has participants or labels, so it stays.")
     arm.delete()
+    _check_if_running(arm.study)
     arm.study.touch()
 
 

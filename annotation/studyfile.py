@@ -144,11 +144,21 @@ class KnownAnswer(Strict):
 
 
 class ExclusionRules(Strict):
-    failed_checks: int | None = Field(default=None, ge=1)
-    wrong_known_answers: int | None = Field(default=None, ge=1)
-    changed_repeats: int | None = Field(default=None, ge=1)
-    seconds_per_item_under: float | None = Field(default=None, gt=0, le=3600)
-    one_answer_on_items: int | None = Field(default=None, ge=5)
+    failed_checks: int | None = Field(
+        default=None, ge=1, le=50, description="This many or more. It ends their work at once."
+    )
+    wrong_known_answers: int | None = Field(
+        default=None, ge=1, le=200, description="This many or more."
+    )
+    changed_repeats: int | None = Field(
+        default=None, ge=1, le=5000, description="Repeated items with another main outcome."
+    )
+    seconds_per_item_under: float | None = Field(
+        default=None, ge=0.1, le=3600, description="Their median, the same in every arm."
+    )
+    one_answer_on_items: int | None = Field(
+        default=None, ge=5, le=1_000_000, description="One answer throughout, on at least so many."
+    )
 
 
 class Quality(Strict):
@@ -156,17 +166,27 @@ class Quality(Strict):
 
     comprehension: list[Comprehension] = Field(default=[], max_length=20)
     known_answers: list[KnownAnswer] = Field(default=[], max_length=200)
-    known_per_participant: int | None = Field(default=None, ge=1, le=200)
+    known_per_participant: int | None = Field(
+        default=None, ge=1, le=200, description="Leave it empty for all of them."
+    )
     exclude_when: ExclusionRules = ExclusionRules()
 
 
 class Care(Strict):
-    blur: bool = False
-    break_after_minutes: int | None = Field(default=None, ge=1, le=24 * 60)
-    break_minutes: int = Field(default=2, ge=1, le=24 * 60)
-    most_minutes: int | None = Field(default=None, ge=1, le=100_000)
-    support: str = Field(default=DEFAULT_SUPPORT, max_length=10_000)
-    feedback: bool = True
+    break_after_minutes: int | None = Field(
+        default=None, ge=1, le=24 * 60, description="Of work. Leave it empty for no breaks."
+    )
+    break_minutes: int = Field(default=2, ge=1, le=24 * 60, description="How long a break lasts.")
+    most_minutes: int | None = Field(
+        default=None, ge=1, le=100_000, description="After so much work, they have finished."
+    )
+    blur: bool = Field(default=False, title="Blur each text until it is revealed")
+    feedback: bool = Field(default=True, title="Offer a feedback box")
+    support: Prose = Field(
+        default=DEFAULT_SUPPORT,
+        max_length=10_000,
+        description="Shown at breaks and at the end, in a study with a content warning.",
+    )
 
 
 class Safeguards(Strict):
@@ -178,4 +198,4 @@ class Safeguards(Strict):
 
 class StudyFile(Settings, ImportSpec, Safeguards):
     format: Literal[1] = 1
-    arms: list[ArmSpec] = Field(min_length=1, max_length=20)
+    arms: list[ArmSpec] = Field(min_length=1, max_length=MAX_ARMS)

@@ -1,23 +1,26 @@
-"""A study's settings as a form. A key that is added to `Settings` gets its field here unasked."""
+"""A part of the study file as a form. A key that is added there gets its field here unasked."""
 
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from django import forms
 from pydantic import ValidationError
 
-from annotation.studyfile import Settings
+from annotation.studyfile import Strict
+
+Spec = TypeVar("Spec", bound=Strict)
 
 LONGEST_LINE = 500
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(forms.Form, Generic[Spec]):
     """A setting that no field fits, such as a list, keeps its value."""
 
-    def __init__(self, current: Settings, data: Any = None) -> None:
+    def __init__(self, current: Spec, data: Any = None) -> None:
         super().__init__(data, initial=current.model_dump(), label_suffix="")
-        for name, schema in Settings.model_json_schema()["properties"].items():
+        self.spec = type(current)
+        for name, schema in self.spec.model_json_schema()["properties"].items():
             if field := _field_for(schema):
-                field.label = Settings.model_fields[name].title
+                field.label = self.spec.model_fields[name].title
                 field.help_text = schema.get("description", "")
                 self.fields[name] = field
 
@@ -31,7 +34,7 @@ class SettingsForm(forms.Form):
         if self.errors:
             return
         try:
-            self.settings = Settings(**{**self.initial, **self.cleaned_data})
+            self.settings = self.spec(**{**self.initial, **self.cleaned_data})
         except ValidationError as error:
             for fault in error.errors():
                 name = str(fault["loc"][0]) if fault["loc"] else None

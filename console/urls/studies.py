@@ -1,6 +1,6 @@
 from django.urls import path
 
-from console.views import importing, overview, settings, studies
+from console.views import importing, overview, safeguards, settings, studies
 
 urlpatterns = [
     path("", studies.studies, name="studies"),
@@ -18,6 +18,7 @@ study_patterns = [
     path("import/cancel/", importing.cancel, name="study-import-cancel"),
     path("import/discard/", importing.discard, name="study-import-discard"),
     path("settings/", settings.settings, name="study-settings"),
+    path("settings/safeguards/", safeguards.safeguards, name="study-safeguards"),
     path("settings/study.yaml", settings.study_file, name="study-file"),
     path("settings/arms/", settings.add_arm, name="study-arm-add"),
     path("settings/arms/<int:pk>/rubric/", settings.change_rubric, name="study-arm-rubric"),
