@@ -1,8 +1,9 @@
 import time
 from collections.abc import Callable
 
-from annotation import deleting, uploads
+from annotation import deleting, tallies, uploads
 from annotation.labelimport import importing as label_files
+from annotation.ballots import ballot_in
 from jobs.models import Job
 from jobs.registry import handler, periodic
 
@@ -29,6 +30,12 @@ def purge_study(job: Job) -> bool:
 @handler
 def purge_dataset(job: Job) -> bool:
     return _for_a_second(lambda: deleting.purge_dataset(job.params["dataset"]))
+
+
+@handler
+def count_votes(job: Job) -> bool:
+    tallies.recount(ballot_in(job.params))
+    return True
 
 
 def _for_a_second(batch: Callable[[], bool]) -> bool:

@@ -1,6 +1,5 @@
 """A gold set's datasheet in Markdown, from the facts that were frozen with it."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from django.utils.text import capfirst
@@ -8,7 +7,9 @@ from django.utils.text import capfirst
 from annotation.models import GoldSet
 from annotation.verdicts import STATUSES
 from reports import datasheet_methods as methods
-from reports import tables, wording
+from reports import tables
+from reports.formats import as_markdown, escape_markdown
+from reports.table import Cell, Table
 from reports.wording import Figures, count, number
 
 SIMULATED = "**Simulated.** {} of its {} are not people, so these figures are no findings."
@@ -16,14 +17,14 @@ SIMULATED = "**Simulated.** {} of its {} are not people, so these figures are no
 
 def datasheet(gold: GoldSet, *, title: bool = True) -> str:
     facts = gold.datasheet
-    blocks = [f"# {gold} of “{escaped(facts['study'])}”"] if title else []
+    blocks = [f"# {gold} of “{escape_markdown(facts['study'])}”"] if title else []
     if gold.simulated:
         raters = count(facts["agreement"]["n_raters"], "rater")
         blocks.append(SIMULATED.format(facts["n_simulated"], raters))
     sections = {
-        "Methods": [escaped(methods.paragraph(gold))],
+        "Methods": [escape_markdown(methods.paragraph(gold))],
         "Labels": _labels(gold),
-        "Ties": [escaped(methods.ties(gold))],
+        "Ties": [escape_markdown(methods.ties(gold))],
         "Agreement": _agreement(facts),
         "Items": _items(facts["items"]),
         "Raters": _raters(gold),
@@ -35,46 +36,37 @@ def datasheet(gold: GoldSet, *, title: bool = True) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def escaped(text: object) -> str:
-    """On one line, and never taken for markup. Inside a word, `_` means nothing."""
-    line = " ".join(str(text).split())
-    line = re.sub(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]", r"\\\g<0>", line)
-    return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", line)
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [[*map(escaped, header)], ["---"] * len(header), *([*map(escaped, r)] for r in rows)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+def _table(title: str, columns: list[str], rows: Iterable[Sequence[object]]) -> str:
+    cells = [[cell if isinstance(cell, Cell) else Cell(str(cell)) for cell in row] for row in rows]
+    return as_markdown(Table("", title, columns, cells)).decode().strip()
 
 
 def _list(pairs: Iterable[tuple[str, object]]) -> str:
-    return "\n".join(f"- **{name}:** {escaped(text)}" for name, text in pairs if text)
+    return "\n".join(f"- **{name}:** {escape_markdown(str(text))}" for name, text in pairs if text)
 
 
 def _labels(gold: GoldSet) -> Iterator[str]:
     facts, outcome = gold.datasheet, gold.outcome
     counts = [(words, gold.counts.get(status)) for status, words in STATUSES.items()]
     counts.append(("No label that counts", facts["items"]["n_items"] - sum(gold.counts.values())))
-    yield _table(["How it was decided", "Items"], [(how, f"{n:,}") for how, n in counts if n])
+    yield _table(
+        "How each item was decided",
+        ["Status", "Items"],
+        [(how, f"{n:,}") for how, n in counts if n],
+    )
     if facts["distribution"] and gold.n_labelled:
         rows = [
             (outcome.labels[value], value, f"{n:,}", number(n / gold.n_labelled, percent=True))
             for value, n in facts["distribution"]
         ]
-        yield _table([outcome.label, "Value", "Items", "Share"], rows)
+        yield _table("Gold labels", [outcome.label, "Value", "Items", "Share"], rows)
 
 
 def _agreement(facts: Figures) -> Iterator[str]:
     figures = facts["agreement"]
-    yield (
-        f"Among the raters, before any tie-break, on {count(figures['n_shared_items'], 'item')}"
-        " with two labels or more."
-    )
-    rows = [
-        (name, cell.text, cell.reason or cell.detail)
-        for name, [cell] in tables.coefficient_rows([figures])
-    ]
-    yield _table(["Coefficient", "Value", "95% interval, or note"], rows)
+    items = count(figures["n_shared_items"], "item")
+    title = f"Before any tie-break, on {items} with two labels or more"
+    yield _table(title, ["Coefficient", "Value (95% interval)"], tables.coefficient_rows([figures]))
 
 
 def _items(items: Figures) -> Iterator[str]:
@@ -83,7 +75,10 @@ def _items(items: Figures) -> Iterator[str]:
         [
             ("File", items["file"]),
             ("Its SHA-256", items["checksum"]),
-            ("In the study", f"{count(items['n_items'], 'item')} in {count(items['n_tasks'], 'task')}"),
+            (
+                "In the study",
+                f"{count(items['n_items'], 'item')} in {count(items['n_tasks'], 'task')}",
+            ),
             ("Sampling", sampled if items["n_items"] < items["n_rows"] else "None: every row"),
         ]
     )
@@ -94,7 +89,11 @@ def _raters(gold: GoldSet) -> Iterator[str]:
     figures, design = facts["agreement"], facts["design"]
     pairs: list[tuple[str, object]] = [
         ("From", f"{'The arm' if design else 'The imported set'} “{gold.source_name}”"),
-        ("Counted", f"{count(figures['n_labels'], 'label')} by {count(figures['n_raters'], 'rater')}"),
+        ("File", facts["file"]),
+        (
+            "Counted",
+            f"{count(figures['n_labels'], 'label')} by {count(figures['n_raters'], 'rater')}",
+        ),
         ("Labels an item", methods.votes_an_item(facts)),
     ]
     if design:
@@ -103,19 +102,29 @@ def _raters(gold: GoldSet) -> Iterator[str]:
             ("Recruited", capfirst(methods.recruited(design))),
             ("Joined", count(design["n_joined"], "participant")),
             ("Planned for each", methods.probes(design) or "No practice, checks or repeats"),
+            ("Rules for exclusion", methods.rules(design)),
             ("Failed a check, and still count", design["n_failed_but_counted"]),
         ]
     yield _list([*pairs, ("Screening", facts["note"] or "No note was given")])
 
 
 def _exclusions(facts: Figures) -> Iterator[str]:
-    rows = [
-        (each["reason"] or "No reason was recorded", f"{each['n_raters']:,}", f"{each['n_labels']:,}")
+    rows: list[Sequence[object]] = [
+        (
+            each["reason"] or "No reason was recorded",
+            f"{each['n_raters']:,}",
+            f"{each['n_labels']:,}",
+        )
         for each in facts["exclusions"]
     ]
-    yield _table(["Reason", "Raters", "Labels"], rows) if rows else "Nobody was excluded."
+    yield (
+        _table("Excluded raters", ["Reason", "Raters", "Labels"], rows)
+        if rows
+        else "Nobody was excluded."
+    )
     if facts["set_aside"]:
-        yield f"Labels that do not count: {wording.set_aside(facts)}."
+        rows = [(why, f"{n:,}") for why, n in sorted(facts["set_aside"].items())]
+        yield _table("Labels that do not count", ["Status", "Labels"], rows)
 
 
 def _record(gold: GoldSet) -> Iterator[str]:

@@ -2,18 +2,18 @@
 
 import hashlib
 from collections import Counter
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
+from django.db.models import Count, QuerySet
 
 from annotation import roster
 from annotation.ballots import Ballot
-from annotation.models import LabelSet
+from annotation.models import ImportedSet, LabelSet, Rater
 from annotation.sealing import Result
 from annotation.verdicts import settlements
 from reports.measuring import measure
-from reports.reading import count_set_aside
+from reports.sources import sources_of
 
 Kind = LabelSet.Kind
 DESIGN = ("recruitment", "labels_per_item", "attention_checks", "repeats", "practice")
@@ -22,7 +22,7 @@ DESIGN = ("recruitment", "labels_per_item", "attention_checks", "repeats", "prac
 def gather(result: Result, note: str) -> dict[str, Any]:
     """Agreement is measured on the very labels that were voted on."""
     ballot, ratings = result.ballot, result.ratings
-    set_aside = count_set_aside(ballot.study, ballot.source)
+    [source] = (each for each in sources_of(ballot.study) if each.label_set == ballot.source)
     simulated = ballot.source.raters.filter(simulated=True).values_list("pk", flat=True)
     sizes = np.bincount(ratings.item)
     values = Counter(verdict.value for verdict in result.verdicts.values())
@@ -31,11 +31,15 @@ def gather(result: Result, note: str) -> dict[str, Any]:
         "rubric": _rubric(ballot),
         "items": _items(ballot),
         "design": _design(ballot, ratings.raters) if ballot.source.kind == Kind.PEOPLE else None,
+        "file": ImportedSet.objects.filter(label_set=ballot.source)
+        .values_list("file", flat=True)
+        .first(),
         "note": note,
+        "caveat": result.caveat,
         "n_simulated": len(set(ratings.raters).intersection(simulated)),
         "votes_an_item": [int(sizes.min()), int(sizes.max())],
-        "exclusions": _exclusions(ballot, set_aside),
-        "set_aside": dict(sum(set_aside.values(), Counter[str]())),
+        "exclusions": _exclusions(ballot),
+        "set_aside": dict(source.set_aside()),
         "n_researchers": _researchers(result),
         "distribution": [[value, values[value]] for value in ballot.outcome.categories or ()],
         "agreement": measure(ratings, ballot.outcome),
@@ -57,33 +61,39 @@ def _rubric(ballot: Ballot) -> dict[str, Any]:
 def _items(ballot: Ballot) -> dict[str, Any]:
     dataset = ballot.study.dataset
     assert dataset is not None  # there are labels
-    spec = dataset.spec["items"]
     return {
-        "file": PurePath(spec["file"]).name,
-        "seed": spec.get("seed", 0),
+        "file": str(dataset),
+        "seed": dataset.spec["items"].get("seed", 0),
         **{key: getattr(dataset, key) for key in ("checksum", "n_rows", "n_items", "n_tasks")},
     }
 
 
 def _design(ballot: Ballot, raters: list[int]) -> dict[str, Any]:
-    study, people = ballot.study, ballot.arm.participants
-    if not study.is_demo:
-        people = people.filter(rater__simulated=False)  # type: ignore[assignment]
-    failed = people.filter(roster.FAILED_A_CHECK).values_list("rater", flat=True)
+    study, quality = ballot.study, ballot.study.quality_plan
+    failed = ballot.arm.participants.filter(roster.FAILED_A_CHECK).values_list("rater", flat=True)
+    questions = [each for each in quality.comprehension if each.arm in (None, ballot.arm.name)]
+    known = len(quality.known_answers)
     return {key: getattr(study, key) for key in DESIGN} | {
         "n_arms": study.arms.count(),
-        "n_joined": people.count(),
+        "n_joined": _raters(ballot).count(),
+        "comprehension": len(questions),
+        "known_answers": min(known, quality.known_per_participant or known),
+        "exclude_when": quality.exclude_when.model_dump(exclude_none=True),
         "n_failed_but_counted": len(set(raters).intersection(failed)),
     }
 
 
-def _exclusions(ballot: Ballot, set_aside: dict[int, Counter[str]]) -> list[dict[str, Any]]:
-    excluded = ballot.source.raters.filter(excluded=True).order_by("pk")
-    if not ballot.study.is_demo:
-        excluded = excluded.filter(simulated=False)
+def _raters(ballot: Ballot) -> QuerySet[Rater]:
+    raters = ballot.source.raters.all()
+    return raters if ballot.study.is_demo else raters.filter(simulated=False)
+
+
+def _exclusions(ballot: Ballot) -> list[dict[str, Any]]:
+    excluded = _raters(ballot).filter(excluded=True).order_by("pk")
     by_reason: dict[str, list[int]] = {}
-    for pk, reason in excluded.values_list("pk", "exclusion_reason"):
-        labels = set_aside.get(pk, Counter()).total()
+    for _, reason, labels in excluded.values_list("pk", "exclusion_reason").annotate(
+        Count("labels")
+    ):
         by_reason.setdefault(" ".join(reason.split()), []).append(labels)
     return [
         {"reason": reason, "n_raters": len(labels), "n_labels": sum(labels)}

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from django.utils.text import get_text_list
-
 from annotation.models import GoldSet
-from annotation.verdicts import DAWID_SKENE, DECISION, MAJORITY, TIE_BREAK, TIED
-from reports.wording import LEADING, Figures, count, number, span
+from annotation.verdicts import DECISION, ESTIMATED, MAJORITY, TIE_BREAK, TIED
+from reports.wording import Figures, count, listed, number, span
 
 RECRUITED = {"link": "through a link", "prolific": "on Prolific"}
 
@@ -46,12 +44,19 @@ def recruited(design: Figures) -> str:
 
 def probes(design: Figures) -> str:
     nouns = {
+        "comprehension": "comprehension question",
         "practice": "practice item",
+        "known_answers": "known-answer item",
         "attention_checks": "attention check",
         "repeats": "repeated task",
     }
     parts = [count(design[key], noun) for key, noun in nouns.items() if design[key]]
-    return str(get_text_list(list(parts), "and"))
+    return listed(parts)
+
+
+def rules(design: Figures) -> str:
+    """As the study file names them."""
+    return ", ".join(f"{name}: {limit:g}" for name, limit in sorted(design["exclude_when"].items()))
 
 
 def votes_an_item(facts: Figures) -> str:
@@ -104,7 +109,12 @@ def _exclusions(facts: Figures) -> Iterator[str]:
             f"{each['reason'].rstrip('.') or 'no reason recorded'}: {each['n_raters']:,}"
             for each in exclusions
         )
-        yield f"We excluded {count(sum(e['n_raters'] for e in exclusions), 'rater')} ({reasons})."
+        raters = count(sum(each["n_raters"] for each in exclusions), "rater")
+        yield (
+            f"We excluded {raters} ({reasons})."
+            if len(exclusions) <= 5
+            else f"We excluded {raters}."
+        )
     else:
         yield "No rater was excluded."
     yield (
@@ -116,7 +126,7 @@ def _exclusions(facts: Figures) -> Iterator[str]:
 def _agreement(gold: GoldSet) -> str:
     coefficients = gold.datasheet["agreement"]["coefficients"]
     subject = f"Agreement on “{gold.outcome.label}”"
-    if (alpha := coefficients[LEADING])["value"] is None:
+    if (alpha := coefficients["krippendorff_alpha"])["value"] is None:
         return f"{subject} is undefined. {alpha['reason']}"
     parts = []
     for estimate in (alpha, coefficients["gwet_ac1"]):
@@ -132,11 +142,11 @@ def _method(gold: GoldSet) -> str:
     if gold.method == GoldSet.Method.MAJORITY:
         return "Each item took its single most frequent label."
     sentence = "Each item took its most probable label under the model of Dawid and Skene (1979)."
-    if rest := sum(gold.counts.values()) - gold.counts.get(DAWID_SKENE, 0):
+    if rest := sum(gold.counts.values()) - gold.counts.get(ESTIMATED, 0):
         settled = gold.counts.get(MAJORITY, 0)
         sentence += f" It favoured no label on {count(rest, 'item')}, which went to the vote"
         sentence += f"; {settled:,} had a majority." if settled else "."
-    return sentence
+    return f"{sentence} {gold.datasheet['caveat']}".strip()
 
 
 def _shares(gold: GoldSet) -> str:
@@ -145,7 +155,7 @@ def _shares(gold: GoldSet) -> str:
         for value, n in gold.datasheet["distribution"]
         if n
     ]
-    return f": {get_text_list(list(shares), 'and')}" if 0 < len(shares) <= 10 else ""
+    return f": {listed(shares)}" if 0 < len(shares) <= 10 else ""
 
 
 def _were(n: int) -> str:

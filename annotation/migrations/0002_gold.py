@@ -24,22 +24,6 @@ class Migration(migrations.Migration):
                 to="annotation.labelset",
             ),
         ),
-        migrations.AlterField(
-            model_name="labelset",
-            name="kind",
-            field=models.CharField(
-                choices=[
-                    ("people", "People"),
-                    ("model", "Model"),
-                    ("import", "Import"),
-                    ("tie_break", "Tie Break"),
-                    ("decision", "Decision"),
-                    ("gold", "Gold"),
-                    ("sealing", "Sealing"),
-                ],
-                max_length=20,
-            ),
-        ),
         migrations.CreateModel(
             name="GoldSet",
             fields=[

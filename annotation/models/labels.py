@@ -14,7 +14,6 @@ class LabelSet(models.Model):
         TIE_BREAK = "tie_break"  # researchers' extra labels, given blind
         DECISION = "decision"  # researchers' rulings, given with the votes in view
         GOLD = "gold"
-        SEALING = "sealing"  # a gold set that is still being written, which nobody sees
 
     kind = models.CharField(max_length=20, choices=Kind)
     name = models.CharField(max_length=300)

@@ -100,8 +100,7 @@ class Study(models.Model):
 
     def label_sets(self) -> models.QuerySet[LabelSet]:
         """Its own label sets, and those that were imported with its items."""
-        whole = LabelSet.objects.exclude(kind=LabelSet.Kind.SEALING)
-        return whole.filter(Q(study=self) | Q(dataset=self.dataset_id or 0))
+        return LabelSet.objects.filter(Q(study=self) | Q(dataset=self.dataset_id or 0))
 
     def counted_labels(self, label_set: LabelSet) -> models.QuerySet[Label]:
         """The labels of a set that may enter agreement and gold: one for a rater and item."""

@@ -1,8 +1,15 @@
 from django.urls import path
 
-from console.views import overview
+from console.views import export, gold, ties
+
+BALLOT = "gold/votes/<int:source>/<str:outcome>/"
 
 study_patterns = [
-    path("gold/", overview.overview, name="study-gold"),
-    path("export/", overview.overview, name="study-export"),
+    path("gold/", gold.gold, name="study-gold"),
+    path(f"{BALLOT}ties/", ties.queue, name="study-gold-ties"),
+    path(f"{BALLOT}seal/", gold.seal, name="study-gold-seal"),
+    path("gold/<int:number>/", gold.gold_set, name="study-gold-set"),
+    path("gold/<int:number>/datasheet.md", gold.download_datasheet, name="study-gold-datasheet"),
+    path("export/", export.export, name="study-export"),
+    path("export/<str:table>/", export.download, name="study-export-file"),
 ]

@@ -1,0 +1,27 @@
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+
+class Export(NamedTuple):
+    """`name` suits a file. `notes` are what to tell the user, such as that a vote is not sealed."""
+
+    name: str
+    columns: dict[str, type]
+    rows: Iterator[Sequence[object]]
+    notes: Sequence[str] = ()
+
+
+def headed(columns: Iterable[tuple[str, type]]) -> dict[str, type]:
+    """Where a name is taken, in any letter case, the later column gets `_2`, as on import."""
+    wanted = list(columns)
+    reserved = {name.casefold() for name, _ in wanted}
+    header: dict[str, type] = {}
+    used = set()
+    for name, kind in wanted:
+        if name.casefold() in used:
+            others = (f"{name}_{n}" for n in count(2))
+            name = next(other for other in others if other.casefold() not in reserved | used)
+        used.add(name.casefold())
+        header[name] = kind
+    return header

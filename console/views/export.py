@@ -1,0 +1,80 @@
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from annotation.ballots import ballots_of
+from annotation.export import export_table
+from annotation.export.labels import SOURCES
+from annotation.models import Study
+from console.access import study_view
+from tabular.errors import InputError
+from tabular.write import FORMATS, write_table
+
+CHOICES = {
+    "csv": "CSV",
+    "xlsx": "Excel (xlsx)",
+    "jsonl": "JSON Lines",
+    "parquet": "Parquet",
+    "exact": "Exact CSV",
+}
+
+
+@require_safe
+@study_view
+def export(request: HttpRequest, study: Study) -> HttpResponse:
+    kinds = set(study.label_sets().values_list("kind", flat=True))
+    context = {
+        "study": study,
+        "formats": CHOICES,
+        "arms": study.arms.all(),
+        "sources": [kind for kind in SOURCES if kind in kinds],
+        "sets": study.gold_sets.defer("datasheet").reverse(),
+        "has_outcome": bool(ballots_of(study)),
+    }
+    return render(request, "console/gold/export.html", context)
+
+
+@never_cache
+@require_safe
+@study_view
+def download(request: HttpRequest, study: Study, table: str) -> HttpResponseBase:
+    """The query takes `format` and the options of `rubricate export`."""
+    exact = request.GET.get("format") == "exact"
+    format = "csv" if exact else request.GET.get("format", "csv")
+    try:
+        options = _options(request)
+        export = export_table(study, table, **options)
+        pieces = write_table(export.columns, export.rows, format, exact=exact)
+        first = list(islice(pieces, 1))  # what xlsx can't hold is refused before its first piece
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("study-export", study.slug)
+    name = f"{study.slug}-{export.name}.{format}"
+    response = StreamingHttpResponse(_resumed(first, pieces), content_type=FORMATS[format])
+    response["Content-Disposition"] = content_disposition_header(True, name)
+    return response
+
+
+def _resumed(first: list[bytes], rest: Iterator[bytes]) -> Iterator[bytes]:
+    """Unlike a chain, this can be closed, so an abandoned download lets go of its cursor."""
+    yield from first
+    yield from rest
+
+
+def _options(request: HttpRequest) -> dict[str, Any]:
+    options: dict[str, Any] = {
+        name: request.GET.get(name) or None for name in ("arm", "source", "outcome")
+    }
+    number = request.GET.get("number", "")
+    if number.isdecimal() and len(number) < 10:
+        options["number"] = int(number)
+    elif number not in ("", "current"):
+        raise InputError("A gold set is named by its number, or as “current”.")
+    return options | {"everything": "all" in request.GET, "current": number == "current"}

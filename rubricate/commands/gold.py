@@ -1,0 +1,121 @@
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rubricate.bootstrap import start_django
+from rubricate.commands.study import as_json_option
+from rubricate.printing import print_table
+
+if TYPE_CHECKING:
+    from annotation.models import GoldSet
+
+study_argument = click.argument("name", metavar="STUDY")
+
+
+@click.group()
+def gold() -> None:
+    """Seal and list gold sets, and print their datasheets.
+
+    Example: rubricate gold seal tweets --from with-criteria
+    """
+
+
+@gold.command()
+@study_argument
+@click.option(
+    "--from",
+    "--arm",
+    "source",
+    metavar="NAME",
+    help="An arm or an imported set. Default: the only one that has labels.",
+)
+@click.option("--outcome", metavar="NAME", help="Default: the rubric's main outcome.")
+@click.option(
+    "--method",
+    type=click.Choice(["majority", "dawid-skene"], case_sensitive=False),
+    default="majority",
+    show_default=True,
+)
+@click.option("--keep-ties", is_flag=True, help="Seal open ties as tied, with no label.")
+@click.option("--note", default="", help="For the datasheet: how raters were screened.")
+@as_json_option
+def seal(name: str, source: str | None, outcome: str | None, as_json: bool, **choices: Any) -> None:
+    """Seal the vote as a numbered gold set that never changes.
+
+    Where a set holds just the same already, that one is printed.
+
+    Example: rubricate gold seal tweets --from with-criteria --note "Native speakers only."
+    """
+    start_django()
+    from annotation.ballots import find_ballot
+    from annotation.studies import find_study
+    from reports.gold import seal_gold
+
+    ballot = find_ballot(find_study(name), source, outcome)
+    click.echo("Counting the votes and sealing…", err=True)
+    summary = _summary(seal_gold(ballot, **choices))
+    if as_json:
+        click.echo(json.dumps(summary))
+    else:
+        _print([summary])
+
+
+@gold.command("list")
+@study_argument
+@as_json_option
+def list_sets(name: str, as_json: bool) -> None:
+    """List a study's gold sets.
+
+    Example: rubricate gold list tweets
+    """
+    start_django()
+    from annotation.studies import find_study
+
+    summaries = [_summary(each) for each in find_study(name).gold_sets.all()]
+    if as_json:
+        click.echo(json.dumps(summaries))
+    elif summaries:
+        _print(summaries)
+    else:
+        click.echo("No gold set has been sealed yet.", err=True)
+
+
+@gold.command()
+@study_argument
+@click.option("--number", type=int, help="Default: the latest gold set.")
+@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path))
+def datasheet(name: str, number: int | None, output: Path | None) -> None:
+    """Print a gold set's datasheet, in Markdown.
+
+    Example: rubricate gold datasheet tweets --number 1 --output datasheet.md
+    """
+    start_django()
+    from annotation.sealing import find_gold
+    from annotation.studies import find_study
+    from reports.datasheet import datasheet
+
+    text = datasheet(find_gold(find_study(name), number)).encode()
+    if output:
+        output.write_bytes(text)
+    else:
+        click.echo(text, nl=False)
+
+
+def _summary(gold: "GoldSet") -> dict[str, object]:
+    return {
+        "number": gold.number,
+        "from": gold.source_name,
+        "outcome": gold.outcome.name,
+        "method": gold.method,
+        "labelled": gold.n_labelled,
+        "tied": gold.counts.get("tied", 0),
+        "simulated": gold.simulated,
+        "sealed_at": gold.sealed_at.isoformat(timespec="seconds"),
+        "checksum": gold.checksum,
+    }
+
+
+def _print(summaries: list[dict[str, object]]) -> None:
+    print_table(list(summaries[0]), [list(summary.values()) for summary in summaries])
