@@ -33,5 +33,6 @@ PAGES = {
     page.slug: page
     for page in [
         Page("agreement", "Agreement", "reports.overview.build"),
+        Page("exclusions", "Exclusions", "reports.exclusions.build", stamp=stamp_with_people),
     ]
 }
