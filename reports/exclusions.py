@@ -45,7 +45,7 @@ def build(ask: Ask) -> Document:
         return Document([Empty("Nobody has joined yet", text)])
     kept = (f"{f['retained']:,} of {f['recruited']:,} in “{f['arm']}”" for f in flows)
     rules = screening.describe_rules(ask.study.quality_plan.exclude_when).values()
-    blocks: list[Block] = [Text(f"The labels of {listed(kept)} are retained.", "lead")]
+    blocks: list[Block] = [Text(f"Participants retained: {listed(kept)}.", "lead")]
     data: dict[str, Any] = {"rules": list(rules), "arms": flows}
     results: list[Block] = []
     if labelled := with_outcomes(arms):

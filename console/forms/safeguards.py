@@ -13,7 +13,7 @@ from console.forms.settings import SettingsForm
 from criteria import Outcome, Rubric
 from tabular.errors import InputError
 
-BLANK_ROWS = 2
+BLANK_ROWS = 1
 
 
 class Row(forms.Form):
@@ -35,7 +35,7 @@ class Row(forms.Form):
 
 
 class QuestionRow(Row):
-    question = forms.CharField(required=False)
+    question = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
     right = forms.CharField(required=False, label="The right answer")
     wrong = forms.CharField(
         required=False, label="Wrong answers, one a line", widget=forms.Textarea({"rows": 2})
