@@ -78,10 +78,10 @@ class Ask:
 
     def labels(self, source: Source, part: str = "values") -> "Labels":
         """A source's labels that count, read once. `part` is "values" or "answers"."""
-        from reports.reading import read_labels
+        from reports.reading import read_counted
 
         if (source, part) not in self.read:
-            self.read[source, part] = read_labels(source, part, self.progress)
+            self.read[source, part] = read_counted(source, part, self.progress)
         return self.read[source, part]
 
     def link(self, page: str, **query: Any) -> str:

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Sequence
 from criteria import Outcome
 from reports.ask import Ask
 from reports.sources import Source
+from reports.wording import LEADING
+
+OTHER_VALUES = "Their rubrics give this outcome different values, so the labels can't be compared."
 
 
 def choose_outcome(ask: Ask, sources: Sequence[Source]) -> tuple[str, list[Source]]:
@@ -37,6 +40,14 @@ def choose_set(
     """The first is the default."""
     chosen = ask.one(name, label, _options(sources))
     return next(source for source in sources if source.key == chosen)
+
+
+def choose_coefficient(ask: Ask, outcome: Outcome) -> str:
+    """Among those for any number of raters. Gwet's needs a fixed list of values."""
+    options = {LEADING: "Krippendorff's α", "fleiss_kappa": "Fleiss' κ"}
+    if outcome.categories is not None:
+        options["gwet_ac1"] = "Gwet's AC1" if outcome.level == "nominal" else "Gwet's AC2"
+    return ask.one("coefficient", "Coefficient", options | {"percent": "Percent agreement"})
 
 
 def with_outcomes(sources: Iterable[Source]) -> list[Source]:

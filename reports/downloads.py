@@ -3,6 +3,8 @@
 import io
 import zipfile
 from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from reports.charts import Plot
 from reports.document import Document
@@ -44,3 +46,12 @@ def zipped(document: Document) -> bytes:
         for name, content in files_of(document):
             archive.writestr(name, content)
     return file.getvalue()
+
+
+def save_files(document: Document, folder: Path) -> int:
+    """No file is replaced until all are written. Returns their number."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder, prefix=".writing-") as drafts:
+        for name, content in files_of(document):
+            Path(drafts, name).write_bytes(content)
+        return len([each.replace(folder / each.name) for each in sorted(Path(drafts).iterdir())])

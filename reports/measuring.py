@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from agreement import Estimate, Ratings, pairwise_kappa
+from agreement import Estimate, Pairs, Ratings, pairwise_kappa
 from agreement.measures import summarise
 from agreement.ratings import Floats
 from criteria import Outcome
+from reports.columns import Labels
+from reports.sources import Source
 
 NO_CATEGORIES = "Gwet's coefficient needs a fixed list of values, and this outcome has none."
 
@@ -20,8 +22,27 @@ def measure(ratings: Ratings, outcome: Outcome) -> dict[str, Any]:
         name = figures["coefficients"]["gwet_ac1"]["name"]
         figures["coefficients"]["gwet_ac1"] = Estimate(name, reason=NO_CATEGORIES).as_dict()
     crowd = ratings.n_raters > 2 and ratings.n_shared_items > 0
-    figures["pairs"] = pairwise_kappa(ratings, outcome.level).summary() if crowd else None
+    figures["pairs"] = pairs_of(ratings, outcome).summary() if crowd else None
     return figures
+
+
+def pairs_of(ratings: Ratings, outcome: Outcome) -> Pairs:
+    """The pairs that share ten items or, in a study too small for any, five."""
+    level = outcome.level
+    return pairwise_kappa(ratings, level) or pairwise_kappa(ratings, level, min_shared=5)
+
+
+def describe(source: Source, labels: Labels, name: str) -> dict[str, Any]:
+    """All that a table says of a source's labels on an outcome."""
+    outcome = source.outcomes[name]
+    ratings = labels.column(name).ratings(outcome)
+    return measure(ratings, outcome) | {
+        "name": source.name,
+        "kind": source.kind,
+        "n_unanswered": len(labels) - ratings.n_labels,
+        "prevalence": prevalence(ratings, outcome),
+        "seconds": timing(labels.seconds),
+    }
 
 
 def prevalence(ratings: Ratings, outcome: Outcome) -> dict[str, Any]:

@@ -33,6 +33,16 @@ PAGES = {
     page.slug: page
     for page in [
         Page("agreement", "Agreement", "reports.overview.build"),
+        Page("confusion", "Confusion matrix", "reports.confusing.build", listed=False),
+        Page(
+            "compare",
+            "With against without criteria",
+            "reports.comparing.build",
+            peers=True,
+            stamp=stamp_with_people,
+        ),
+        Page("raters", "Raters", "reports.raters.build"),
+        Page("paper", "For the paper", "reports.paper.build", peers=True, stamp=stamp_with_people),
         Page("exclusions", "Exclusions", "reports.exclusions.build", stamp=stamp_with_people),
     ]
 }

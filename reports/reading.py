@@ -1,26 +1,39 @@
 """Reading a source's labels from the database."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
-from django.db.models import TextField
+from django.db.models import Count, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from annotation.models import Label, LabelSet, Study
 from criteria import Rubric
 from reports.columns import Labels
 from reports.sources import Kind, Source
 
 CHUNK = 20_000
 
+Progress = Callable[[int, int], None]
 
-def read_labels(source: Source, part: str, progress: Callable[[int, int], None]) -> Labels:
+
+def read_counted(source: Source, part: str, progress: Progress) -> Labels:
+    labels = read_labels(source.counted(), part, progress)
+    if source.kind != Kind.MODEL or source.rubric is None:
+        return labels
+    # Looked for afterwards, so that a running model's newest labels are covered too.
+    seen = np.isin(labels.item, _example_items(source, source.rubric))
+    return replace(labels.where(~seen), n_examples=int(seen.sum()))
+
+
+def read_labels(query: QuerySet[Label], part: str, progress: Progress) -> Labels:
     """`part` comes as JSON text, since SQLite's key lookups would read "1" as 1. Most labels have
     the same text as many others, so each distinct one is parsed once."""
     names = ("item_id", "item__task", "rater_id", "seconds")
-    rows = source.counted().values_list(*names, Cast(part, TextField())).iterator(CHUNK)
+    rows = query.values_list(*names, Cast(part, TextField())).iterator(CHUNK)
     distinct: dict[str, int] = {}
     codes, seconds = [np.empty((4, 0), np.intp)], [np.empty(0)]
     done = total = 0
@@ -31,19 +44,31 @@ def read_labels(source: Source, part: str, progress: Callable[[int, int], None])
         seconds.append(np.array(times, np.float64))
         done += len(chunk)
         if len(chunk) == CHUNK:
-            total = total or source.label_set.labels.count()
+            total = total or query.count()
             progress(done, max(done, total))
     progress(0, 0)
     items, tasks, raters, records = np.hstack(codes)
     parsed = [json.loads(text) for text in distinct]
     labels = Labels(items, tasks, raters, np.concatenate(seconds), records, parsed)
     # Databases promise no order, and the order decides which of two raters is the first.
-    labels = labels.where(np.lexsort((raters, items)))
-    if source.kind != Kind.MODEL or source.rubric is None:
-        return labels
-    # Looked for afterwards, so that a running model's newest labels are covered too.
-    seen = np.isin(labels.item, _example_items(source, source.rubric))
-    return replace(labels.where(~seen), n_examples=int(seen.sum()))
+    return labels.where(np.lexsort((raters, items)))
+
+
+def count_set_aside(study: Study, label_set: LabelSet) -> dict[int, Counter[str]]:
+    """For each rater who has any, the labels that `Study.counted_labels` leaves out, by reason."""
+    found: dict[int, Counter[str]] = {}
+    rest = label_set.labels.exclude(
+        status=Label.Status.COUNTED, rater__excluded=False, rater__simulated=False
+    )
+    groups = rest.values_list("rater", "status", "rater__excluded", "rater__simulated")
+    for pk, status, excluded, simulated, n in groups.annotate(Count("pk")):
+        if excluded:
+            status = "excluded"
+        elif simulated and not study.is_demo:
+            status = "simulated"
+        if status != Label.Status.COUNTED:
+            found.setdefault(pk, Counter())[status] += n
+    return found
 
 
 def _example_items(source: Source, rubric: Rubric) -> list[int]:

@@ -1,6 +1,5 @@
 """The label sets that a report can read: arms' people, imports, models and gold sets."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,8 +39,12 @@ class Source:
 
     @property
     def is_group(self) -> bool:
-        """Raters who can agree with each other, as a model's repeats and a lone column can't."""
+        """Several people, unlike a model's repeats or a lone column."""
         return self.is_arm or (self.kind == Kind.IMPORT and self.n_raters > 1)
+
+    @property
+    def has_several(self) -> bool:
+        return self.is_arm or self.n_raters > 1
 
     @cached_property
     def raters(self) -> dict[int, Rater]:
@@ -50,21 +53,11 @@ class Source:
     def counted(self) -> QuerySet[Label]:
         return self.study.counted_labels(self.label_set)
 
-    def set_aside(self) -> Counter[str]:
-        """The labels that `counted` leaves out, by reason."""
-        found: Counter[str] = Counter()
-        rest = self.label_set.labels.exclude(
-            status=Label.Status.COUNTED, rater__excluded=False, rater__simulated=False
-        )
-        groups = rest.values_list("status", "rater__excluded", "rater__simulated")
-        for status, excluded, simulated, n in groups.annotate(Count("pk")):
-            if excluded:
-                found["excluded"] += n
-            elif simulated and not self.study.is_demo:
-                found["simulated"] += n
-            elif status != Label.Status.COUNTED:
-                found[status] += n
-        return found
+    def uncounted(self, status: str) -> QuerySet[Label]:
+        """Labels such as repeats, by the raters whose labels count, in the order given."""
+        labels = self.label_set.labels.filter(status=status, rater__excluded=False)
+        labels = labels.order_by("sequence")
+        return labels if self.study.is_demo else labels.filter(rater__simulated=False)
 
 
 def sources_of(study: Study, *, named: bool = False) -> list[Source]:

@@ -3,10 +3,33 @@
 from collections.abc import Sequence
 
 from agreement import COEFFICIENTS
-from reports.table import Cell, count_cell, estimate_cell, number_cell
+from reports.table import Cell, Table, count_cell, estimate_cell, number_cell
 from reports.wording import Figures, count, number, span
 
 Row = list[Cell]
+
+
+def side_by_side(
+    name: str, title: str, headings: Sequence[str], groups: Sequence[Figures]
+) -> Table:
+    """A column for each group, as `measuring.describe` gives them."""
+    counts = {
+        "n_raters": "Raters",
+        "n_labels": "Labels",
+        "n_items": "Items",
+        "n_shared_items": "Items with two labels or more",
+    }
+    if any(group["n_unanswered"] for group in groups):
+        counts["n_unanswered"] = "Not asked, or left blank"
+    rows = coefficient_rows(groups) + prevalence_rows([group["prevalence"] for group in groups])
+    rows += [[Cell(words), *(count_cell(g[key]) for g in groups)] for key, words in counts.items()]
+    if any(group["seconds"] for group in groups):
+        rows.append([Cell("Median seconds an item"), *(_time(g["seconds"]) for g in groups)])
+    help = "Coefficients come with their 95% intervals over items."
+    if least := {group["pairs"]["min_shared"] for group in groups if group["pairs"]}:
+        shared = " or ".join(map(str, sorted(least)))
+        help += f" Cohen's κ is the mean over the pairs that share at least {shared} items."
+    return Table(name, title, ["Measure", *headings], rows, help, most=len(rows))
 
 
 def coefficient_name(groups: Sequence[Figures], key: str) -> str:
@@ -34,18 +57,11 @@ def prevalence_rows(groups: Sequence[Figures]) -> list[Row]:
     return rows
 
 
-def count_row(title: str, groups: Sequence[Figures], key: str) -> Row:
-    return [Cell(title), *(Cell("–") if g[key] is None else count_cell(g[key]) for g in groups)]
-
-
-def time_row(groups: Sequence[Figures | None]) -> Row:
-    """A column for each group, as `measuring.timing` gives them."""
-
-    def cell(seconds: Figures) -> Cell:
-        low, high = seconds["quartiles"]
-        return number_cell(seconds["median"], 1, detail=f"middle half {span(low, high, 1)}")
-
-    return [Cell("Median seconds an item"), *(cell(g) if g else Cell("–") for g in groups)]
+def _time(seconds: Figures | None) -> Cell:
+    if seconds is None:
+        return Cell("–")
+    low, high = seconds["quartiles"]
+    return number_cell(seconds["median"], 1, detail=f"middle half {span(low, high, 1)}")
 
 
 def _coefficient(group: Figures, key: str) -> Cell:
@@ -57,7 +73,9 @@ def _coefficient(group: Figures, key: str) -> Cell:
 def _mean_of_pairs(pairs: Figures) -> Cell:
     if pairs["mean"] is None:
         return Cell("Undefined", reason=pairs["reason"])
-    detail = f"mean of {count(pairs['n_defined'], 'pair')}, {span(pairs['min'], pairs['max'], 2)}"
+    detail = (
+        f"mean of {count(pairs['n_defined'], 'pair')}, range {span(pairs['min'], pairs['max'], 2)}"
+    )
     undefined = pairs["n_pairs"] - pairs["n_defined"]
     reason = f"Cohen's κ is undefined for {count(undefined, 'more pair')}." if undefined else None
     return Cell(number(pairs["mean"]), detail, reason, pairs["mean"])

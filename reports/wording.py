@@ -5,9 +5,23 @@ from typing import Any
 
 from django.utils.text import get_text_list
 
+from criteria import Outcome
+
 Figures = Mapping[str, Any]
 
 SIMULATED = "Includes simulated raters: these figures are no findings."
+LEADING = "krippendorff_alpha"
+SET_ASIDE = {
+    "excluded": "by excluded participants",
+    "simulated": "by simulated raters",
+    "repeat": "from consistency repeats",
+    "surplus": "surplus to the target",
+    "superseded": "corrected later",
+    "skipped": "skipped",
+    "refused": "refused by the model",
+    "unreadable": "unreadable",
+    "example": "on the rubric's own examples",
+}
 
 
 def number(value: float, digits: int = 3, percent: bool = False) -> str:
@@ -32,9 +46,19 @@ def with_interval(estimate: Figures) -> str:
     return f"{number(estimate['value'], 2)} (95% interval {interval})"
 
 
+def set_aside(source: Figures) -> str:
+    counts = source["set_aside"]
+    words = SET_ASIDE | {key: key for key in counts if key not in SET_ASIDE}
+    return ", ".join(f"{counts[key]:,} {words[key]}" for key in words if key in counts) or "None"
+
+
 def listed(parts: Iterable[str]) -> str:
     return str(get_text_list(list(parts), "and"))
 
 
 def one_line(text: str) -> str:
     return " ".join("".join(char if char.isprintable() else " " for char in text).split())
+
+
+def value_label(outcome: Outcome, value: Any) -> str:
+    return outcome.labels.get(value) or str(value).replace("-", "−")

@@ -1,0 +1,102 @@
+"""Cohen's κ for each pair of raters, across the chosen label sets."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from reports.against_people import voice_of
+from reports.ask import Ask
+from reports.charts import Plot
+from reports.charts.heatmap import Heatmap
+from reports.choosing import same_scale
+from reports.columns import Column
+from reports.confusing import Facing
+from reports.document import Block, Text
+from reports.measuring import pairs_of
+from reports.sources import Source
+from reports.table import Cell, Table, count_cell, estimate_cell, number_cell
+from reports.wording import Figures, count
+from tabular.errors import InputError
+
+MOST_RATERS = 16
+MOST_PAIRS = 500
+
+
+def pair_blocks(
+    ask: Ask, chosen: Sequence[Source], name: str
+) -> tuple[list[Block], dict[str, Any] | None]:
+    """Beside other sets, a model is its first repeat."""
+    outcome = chosen[0].outcomes[name]
+    alike = [source for source in chosen if same_scale(outcome, source.outcomes[name])]
+    columns = (
+        ask.labels(each).column(name)
+        if each.is_group or len(alike) == 1
+        else voice_of(ask, each, name)
+        for each in alike
+    )
+    try:
+        pairs = pairs_of(Column.joined(*columns).ratings(outcome), outcome)
+    except InputError:  # the set's own row says which label is at fault
+        return [], None
+    if not pairs:
+        return [], None
+    owner = {pk: source for source in alike for pk in source.raters}
+    names = rater_names(alike)
+    largest = pairs.largest(MOST_PAIRS)
+    measure = "Cohen's κ" if outcome.level == "nominal" else "Weighted κ"
+    rule = f"Only pairs that share {pairs.min_shared} items or more."
+
+    blocks: list[Block] = [Text("Pairs of raters", "heading")]
+    shown = _closest(largest, list(owner))
+    place = {pk: index for index, pk in enumerate(shown)}
+    cells = []
+    for a, b, kappa in zip(
+        pairs.first.tolist(), pairs.second.tolist(), pairs.kappa.tolist(), strict=True
+    ):
+        i, j = place.get(pairs.raters[a]), place.get(pairs.raters[b])
+        if i is not None and j is not None and kappa == kappa:
+            cells.append((min(i, j), max(i, j), kappa))
+    if len(cells) > 1:
+        help = f"{rule} A cell is blank for any other pair, and where κ is undefined."
+        if len(shown) == MOST_RATERS < len(pairs.raters):
+            help = f"The {len(shown)} of {len(pairs.raters):,} raters who share most. {help}"
+        chart = Heatmap([names[pk] for pk in shown], cells, measure)
+        blocks.append(Plot("heat-map", f"{measure} on “{outcome.label}”, by pair", chart, help))
+
+    def row(pair: Figures) -> list[Cell]:
+        a, b = pair["raters"]
+        link = ask.link("confusion", **Facing(ask, name, owner[a], owner[b], (a, b)).query)
+        return [
+            Cell(names[a]),
+            Cell(names[b]),
+            count_cell(pair["n_shared"], link),
+            number_cell(pair["percent"], percent=True),
+            estimate_cell(pair) if pair["kappa"] is None else number_cell(pair["kappa"]),
+        ]
+
+    title = count(len(pairs), "pair")
+    if len(pairs) > MOST_PAIRS:
+        title = f"The {MOST_PAIRS} of {title} that share most"
+    headings = ["Rater", "With", "Shared items", "Percent agreement", measure]
+    rows = list(map(row, largest))
+    blocks.append(Table("pairs", title, headings, rows, rule, n_text=2, folded=bool(cells[1:])))
+    named = [pair | {"raters": [names[pk] for pk in pair["raters"]]} for pair in largest]
+    return blocks, pairs.summary() | {"largest": named}
+
+
+def rater_names(sources: Sequence[Source]) -> dict[int, str]:
+    """Among several sets, a rater's name has their set's, and a lone rater goes by the set's."""
+    return {
+        pk: rater.name
+        if len(sources) == 1 and source.has_several
+        else f"{rater.name} · {source.name}"
+        if source.has_several
+        else source.name
+        for source in sources
+        for pk, rater in source.raters.items()
+    }
+
+
+def _closest(pairs: Sequence[Figures], in_order: Sequence[int]) -> list[int]:
+    """The raters of the first pairs, as many as a heat map can show."""
+    found = list(dict.fromkeys(pk for pair in pairs for pk in pair["raters"]))[:MOST_RATERS]
+    return [pk for pk in in_order if pk in found]
