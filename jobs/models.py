@@ -9,6 +9,10 @@ class Interrupted(Exception):
     """The job was cancelled, or has passed to another worker."""
 
 
+class NotYet(Exception):
+    """A handler waits for something outside. It frees its worker, and the sweep calls it again."""
+
+
 class Job(models.Model):
     class State(models.TextChoices):
         QUEUED = "queued"

@@ -10,7 +10,8 @@ from datetime import timedelta
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.utils import timezone
 
-from jobs.models import ACTIVE, Interrupted, Job
+from jobs.models import ACTIVE, Interrupted, Job, NotYet
+from jobs.presence import present
 from jobs.registry import HANDLERS
 from tabular.errors import InputError
 
@@ -22,6 +23,11 @@ HEARTBEAT = timedelta(seconds=3)
 def run_step(job_id: int) -> bool:
     """Do one step, unless someone else is at it. Returns whether there is another to do."""
     lease = secrets.token_hex(16)
+    with present(lease):
+        return _run_step(job_id, lease)
+
+
+def _run_step(job_id: int, lease: str) -> bool:
     # Two messages for one job race here, and the conditional update lets one through.
     free = Job.objects.filter(pk=job_id, state__in=ACTIVE, lease="")
     if not free.update(state=Job.State.RUNNING, lease=lease, alive_at=timezone.now()):
@@ -33,6 +39,9 @@ def run_step(job_id: int) -> bool:
         with _heartbeat(job):
             state = Job.State.DONE if HANDLERS[job.kind](job) else Job.State.RUNNING
     except Interrupted:
+        return False
+    except NotYet:
+        job.update_if_held(lease="", deaths=0)
         return False
     except InputError as error:
         message = str(error)

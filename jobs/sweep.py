@@ -2,9 +2,10 @@
 
 from datetime import timedelta
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
+from jobs import presence
 from jobs.models import ACTIVE, Job
 from jobs.registry import PERIODIC
 from jobs.running import HEARTBEAT
@@ -28,12 +29,16 @@ def sweep() -> None:
 
 
 def free_abandoned() -> None:
-    """Take back the jobs whose worker's heartbeat has stopped."""
-    silent = Job.objects.filter(state=Job.State.RUNNING, alive_at__lt=timezone.now() - LEASE)
-    abandoned = silent.exclude(lease="")
+    """Take back the jobs whose worker has died, or whose heartbeat has stopped."""
+    now = timezone.now()
+    held = Job.objects.filter(state=Job.State.RUNNING).exclude(lease="")
+    dead = list(filter(presence.has_died, held.values_list("lease", flat=True)))
+    abandoned = held.filter(Q(alive_at__lt=now - LEASE) | Q(lease__in=dead))
     if abandoned.exists():  # a read first: on SQLite even an empty update waits for the writer
         abandoned.filter(deaths__gte=MAX_DEATHS - 1).update(
             state=Job.State.FAILED,
             message=f"Its worker died {MAX_DEATHS} times at the same step, perhaps out of memory.",
         )
-        abandoned.update(lease="", deaths=F("deaths") + 1)
+        abandoned.update(lease="", deaths=F("deaths") + 1, alive_at=now - RESEND_AFTER)
+    for lease in dead:
+        presence.forget(lease)
