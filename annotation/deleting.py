@@ -54,9 +54,9 @@ def purge_study(study_id: int) -> bool:
     if study is None:
         return True
     if (
-        _delete_batch(Label.objects.filter(label_set__study=study))
-        or _delete_batch(Assignment.objects.filter(participant__arm__study=study))
-        or _delete_batch(Quota.objects.filter(arm__study=study))
+        delete_batch(Label.objects.filter(label_set__study=study))
+        or delete_batch(Assignment.objects.filter(participant__arm__study=study))
+        or delete_batch(Quota.objects.filter(arm__study=study))
     ):
         return False
     with transaction.atomic():
@@ -69,15 +69,15 @@ def purge_dataset(dataset_id: int) -> bool:
     """Remove one batch. Returns whether there is no more to remove."""
     if Study.objects.filter(dataset=dataset_id).exists():
         return True
-    if _delete_batch(Label.objects.filter(label_set__dataset=dataset_id)):
+    if delete_batch(Label.objects.filter(label_set__dataset=dataset_id)):
         return False
-    if _delete_batch(Item.objects.filter(dataset=dataset_id)):
+    if delete_batch(Item.objects.filter(dataset=dataset_id)):
         return False
     Dataset.objects.filter(pk=dataset_id).delete()
     return True
 
 
-def _delete_batch(rows: QuerySet[Any]) -> bool:
+def delete_batch(rows: QuerySet[Any]) -> bool:
     batch = list(rows.values_list("pk", flat=True)[:BATCH])
     rows.model.objects.filter(pk__in=batch).only("pk").delete()
     return bool(batch)
