@@ -21,7 +21,8 @@ IS_CHECK = Q(probe__purpose=Kind.CHECK)
 FAILED_A_CHECK = Exists(
     Assignment.objects.filter(IS_CHECK, participant=OuterRef("pk"), passed=False)
 )
-STANDINGS = ("at_work", "finished", "dropped_out", "excluded")
+STOPPED = [Participant.Ending.FAILED_COMPREHENSION, Participant.Ending.FAILED_ATTENTION]
+STANDINGS = ("at_work", "finished", "stopped", "dropped_out", "excluded")
 
 
 class Page(NamedTuple):
@@ -90,6 +91,7 @@ def participants(study: Study) -> QuerySet[Participant]:
     """In the order in which they joined, each with a `standing`, one of STANDINGS."""
     standing = Case(
         When(rater__excluded=True, then=Value("excluded")),
+        When(ending__in=STOPPED, then=Value("stopped")),
         When(~Q(ending=""), then=Value("finished")),
         When(seen_at__gt=timezone.now() - study.lease, then=Value("at_work")),
         default=Value("dropped_out"),

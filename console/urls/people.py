@@ -10,6 +10,7 @@ study_patterns = [
     path("participants/<int:pk>/", participants.participant, name="study-participant"),
     path("participants/<int:pk>/exclude/", participants.exclude, name="study-exclude"),
     path("participants/<int:pk>/restore/", participants.restore, name="study-restore"),
+    path("participants/<int:pk>/erase/", participants.erase, name="study-erase"),
     path("items/", items.items, name="study-items"),
     path("items/<int:pk>/", items.item, name="study-item"),
     path("items/labels/", labelfiles.label_files, name="study-label-files"),

@@ -10,12 +10,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation import display, exclusion, roster
+from annotation import display, exclusion, leaving, roster, screening
 from annotation.models import Assignment, Participant, Study
 from annotation.views.pages import absolute
 from console.access import study_view
 from console.views.labeltable import label_table
 from criteria import Rubric
+from tabular.errors import InputError
 
 PAGE_SIZE = 50
 MAX_REASON = 500
@@ -38,7 +39,8 @@ def participants(request: HttpRequest, study: Study) -> HttpResponse:
         "failed": failed,
         "count": roster.head_count(study),
         "page": page,
-        "rows": [_summary(record) for record in roster.records_of(page)],
+        "rows": _summaries(study, roster.records_of(page)),
+        "rules": screening.describe_rules(study.quality_plan.exclude_when).values(),
         "link": absolute(request, study.entry_path),
     }
     return render(request, "console/people/list.html", context)
@@ -56,7 +58,7 @@ def participant(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     prefetch_related_objects(looks, "item", "rubric")
     context = {
         "study": study,
-        **_summary(record),
+        **_summaries(study, [record])[0],
         "main_outcome": rubric.outcomes.get(rubric.main_outcome or ""),
         "checks": [_check(rubric, check) for check in roster.checks_of(person)],
         "repeats": [_repeat(rubric, repeat) for repeat in record.repeats],
@@ -99,6 +101,17 @@ def restore(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     return redirect("study-participant", study.slug, pk)
 
 
+@require_POST
+@study_view
+def erase(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
+    person = _find(study, pk)
+    if not request.POST.get("sure"):
+        raise InputError(f"Nothing was erased. Tick the box to confirm that {person} should be.")
+    leaving.erase(person)
+    messages.success(request, f"{person} is erased.")
+    return redirect("study-participants", study.slug)
+
+
 def _find(study: Study, pk: int) -> Participant:
     return get_object_or_404(roster.participants(study), pk=pk)
 
@@ -116,13 +129,18 @@ def _duration(seconds: float | None) -> str:
     return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
 
 
-def _summary(record: roster.Record) -> dict[str, Any]:
-    return {
-        "person": record.participant,
-        "record": record,
-        "median": _duration(record.median_seconds),
-        "total": _duration(record.total_seconds),
-    }
+def _summaries(study: Study, records: list[roster.Record]) -> list[dict[str, Any]]:
+    conducts, paces = screening.conducts_of(records), screening.usual_paces(study)
+    return [
+        {
+            "person": (person := record.participant),
+            "record": record,
+            "median": _duration(record.median_seconds),
+            "total": _duration(record.total_seconds),
+            "flags": screening.flags_of(conducts[person.pk], paces.get(person.arm_id)),
+        }
+        for record in records
+    ]
 
 
 def _check(rubric: Rubric, check: Assignment) -> dict[str, Any]:
