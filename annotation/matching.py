@@ -10,6 +10,7 @@ import polars as pl
 from annotation.readiness import fields_of, outcomes_of
 from annotation.studyfile import ImportedLabels, ImportSpec, ItemsSpec
 from criteria import Outcome, Rubric
+from criteria.values import spelling
 from tabular.errors import InputError, did_you_mean
 from tabular.table import Table
 
@@ -180,7 +181,9 @@ def label_value(cell: str, value_map: dict[str, str], outcome: Outcome) -> Any:
         return outcome.parse(cell)
     mapped = value_map.get(cell)
     if mapped is None:
-        mapped = {_plain(key): value for key, value in value_map.items()}.get(_plain(cell))
+        # Spreadsheets turn 1 into 1.0 or 1E+00, and true into TRUE.
+        alike = {value for key, value in value_map.items() if spelling(key) == spelling(cell)}
+        mapped = alike.pop() if len(alike) == 1 else None
     if mapped is None:
         raise InputError(f"“{cell}” is not in the map. {did_you_mean(cell, value_map)}")
     return outcome.parse(mapped) if mapped else None
@@ -193,11 +196,6 @@ def _check_label_columns(table: Table, spec: ImportSpec, shown: dict[str, str]) 
             raise InputError(f"Two imported label columns are named “{labels.name}”.")
         if table.column(labels.column) in shown.values():
             raise InputError(f"“{labels.column}” holds labels, so annotators can't be shown it.")
-
-
-def _plain(cell: str) -> str:
-    """Spreadsheets turn 1 into 1.0, and true into TRUE."""
-    return cell.strip().casefold().removesuffix(".0")
 
 
 def _blank(cells: pl.Series) -> pl.Series:

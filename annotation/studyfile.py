@@ -1,5 +1,6 @@
 """The study file: what a study is made from, in the browser and on the command line alike."""
 
+import unicodedata
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -39,10 +40,12 @@ def _as_text(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) else value
 
 
-def _one_line(text: str) -> str:
-    if not text.isprintable():
+def clean_name(text: str) -> str:
+    """Emoji and Persian need their joiners. A no-break space becomes one that can be typed."""
+    name = "".join(" " if unicodedata.category(c) == "Zs" else c for c in text)
+    if not name.replace("\u200c", "").replace("\u200d", "").isprintable():
         raise ValueError("A name must be one line of printable text.")
-    return text
+    return name
 
 
 def _plain_lines(text: Any) -> Any:
@@ -58,7 +61,7 @@ Name = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=100),
     BeforeValidator(_as_text),
-    AfterValidator(_one_line),
+    AfterValidator(clean_name),
 ]
 
 

@@ -23,8 +23,7 @@ class Column:
     cells: list[str]  # the first few, shortened
     values: list[str] | None  # all that occur, where they are few enough to be labels
     distinct: bool  # and none is empty, so they could be ids
-    words: float  # in an average cell
-    length: float
+    letters: float  # in an average cell, outside links
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,11 @@ class Survey:
     @property
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.cells for column in self.columns.values()), strict=True))
+
+    def find(self, name: str) -> str:
+        """The column that a study file means by that name."""
+        alike = (column for column in self.columns if _words(column) == _words(name))
+        return name if name in self.columns or not name else next(alike, name)
 
 
 def survey_of(upload: Upload, encoding: str, sheet: str) -> Survey:
@@ -56,9 +60,10 @@ def guess(survey: Survey, rubrics: Sequence[Rubric], file: str) -> ItemsSpec:
             chosen[name] = free.pop(same).name
     id_column = _guess_id(list(free.values()))
     texts = [c for c in free.values() if c.name != id_column and "id" not in _words(c.name)]
-    texts.sort(key=lambda column: (column.words, column.length), reverse=True)
+    texts.sort(key=lambda column: column.letters, reverse=True)
+    wordy = texts[0].letters / 4 if texts else 0  # which a column such as text_label is not
     for name in names:
-        alike = [c for c in texts if {*_words(name)} <= {*_words(c.name)} and c.words > 1]
+        alike = [c for c in texts if {*_words(name)} <= {*_words(c.name)} and c.letters >= wordy]
         if alike and name not in chosen:
             chosen[name] = alike[0].name
             texts.remove(alike[0])
@@ -89,15 +94,14 @@ def _survey(path: Path, name: str, encoding: str, sheet: str) -> Survey:
     columns = {}
     for cells in table.frame:
         values = cells.filter(cells.str.strip_chars() != "").unique()
-        top = cells.head(1000)
+        top = cells.head(1000).str.head(CELL_LENGTH).str.replace_all(r"https?://\S+", "")
         few = len(values) <= MAX_VALUES and (values.str.len_chars() <= CELL_LENGTH).all()
         columns[cells.name] = Column(
             name=cells.name,
             cells=cells.head(ROWS).str.head(CELL_LENGTH).to_list(),
             values=sorted(values) if few else None,
             distinct=len(values) == len(cells),
-            words=top.str.count_matches(r"\S*\p{L}\S*").sum() / len(top),  # type: ignore[arg-type,operator]
-            length=top.str.len_chars().sum() / len(top),
+            letters=float(top.str.count_matches(r"\p{L}").sum()) / len(top),
         )
     return Survey(len(table), columns, table.nested)
 

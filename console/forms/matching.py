@@ -79,7 +79,9 @@ class MatchingForm(forms.Form):
 def entries_for(spec: ImportSpec, survey: Survey, rubrics: Sequence[Rubric]) -> dict[str, Any]:
     """The form's values that say what `spec` says."""
     entries = spec.items.model_dump(exclude={"file", "fields"}, exclude_none=True)
-    entries |= {f"field-{name}": column for name, column in spec.items.fields.items()}
+    entries |= {f"field-{name}": survey.find(column) for name, column in spec.items.fields.items()}
+    entries |= {key: survey.find(entries[key]) for key in ("id", "task") if key in entries}
     for number, labels in enumerate(spec.imported_labels):
-        entries |= entries_of(labels, survey, outcomes_of(rubrics), f"label{number}")
+        found = labels.model_copy(update={"column": survey.find(labels.column)})
+        entries |= entries_of(found, survey, outcomes_of(rubrics), f"label{number}")
     return entries

@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from accounts.models import User
 from annotation import rubrics
 from annotation.models import RubricVersion
+from annotation.studyfile import clean_name
 from criteria import builtin_names, parse_rubric, rubric_source
 
 Choices = list[tuple[str, Any]]
@@ -29,23 +30,23 @@ def chosen_rubric(user: User, choice: str) -> RubricVersion:
     return rubrics.visible_to(user).get(pk=choice)
 
 
-def _printable(name: str) -> None:
-    if not name.isprintable():
-        raise ValidationError("A name must be one line of printable text.")
+class NameField(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        try:
+            return clean_name(super().to_python(value) or "")
+        except ValueError as error:
+            raise ValidationError(str(error)) from error
 
 
 class NameForm(forms.Form):
-    name = forms.CharField(
-        max_length=100, validators=[_printable], label="Name of the study", label_suffix=""
-    )
+    name = NameField(max_length=100, label="Name of the study", label_suffix="")
 
 
 class ArmForm(forms.Form):
     rubric = forms.ChoiceField()
-    name = forms.CharField(
+    name = NameField(
         max_length=100,
         required=False,
-        validators=[_printable],
         label="Name of the arm",
         widget=forms.TextInput({"placeholder": "The rubric’s name"}),
     )

@@ -72,6 +72,11 @@ def test_ids_and_texts_are_kept_exactly_however_the_file_was_saved(ada, name):
     ("content", "rubric", "guesses"),
     [
         (",count,class,tweet\n0,3,2,what a day\n1,3,1,so so", "toxicity-plain", {"text": "tweet"}),
+        (
+            "text_kind,body\nno way,今天的天气很好我们一起去公园散步然后再去吃饭看电影吧",
+            "toxicity-plain",
+            {"text": "body"},
+        ),
         ("note,Text\na much longer note here,hi", "toxicity-plain", {"text": "Text"}),
         (
             "url,text_id,bio,fullText\nhttps://example.org/a/long/path,1,a b c d e,hi you",

@@ -53,14 +53,13 @@ def test_a_refused_change_saves_nothing_and_keeps_what_was_typed(ada):
     assert studies.settings_of(study) == before
 
 
-def test_a_new_key_gets_its_field(monkeypatch):
+def test_a_new_key_gets_its_field():
     class More(Settings):
         blur: bool = True
         pay: float | None = None
         order: Literal["random", "fixed"] = "random"
         tags: list[str] = []
 
-    monkeypatch.setattr("console.forms.settings.Settings", More)
     current = More(name="a", tags=["kept"])
     data = current.model_dump(exclude_none=True, exclude={"blur"}) | {
         "pay": "1.5",

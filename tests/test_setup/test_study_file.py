@@ -82,6 +82,13 @@ def test_a_mistake_is_one_line_and_leaves_nothing(create, old, new, message):
     assert not any(model.objects.exists() for model in (Study, Dataset, Item, RubricVersion))
 
 
+def test_names_and_labels_as_people_save_them(create, tmp_path):
+    (tmp_path / "items.csv").write_text("key,tweet,class\na,A,0E+00\nb,B,2.0\nc,C, 1.00")
+    create(STUDY.replace("name: tweets", "name: Art\xa0👨\u200d🎨"))
+    study = Study.objects.get(name="Art 👨\u200d🎨")
+    assert imported_values(study) == {"a": {"toxic": 1}, "b": {"toxic": 0}, "c": {"toxic": 1}}
+
+
 def test_a_study_that_cannot_open_takes_its_items_with_it(create, tmp_path):
     rubric = "name: notes\nquestions: [{name: note, type: text, prompt: Why?}]"
     (tmp_path / "own.yaml").write_text(rubric)
@@ -113,7 +120,8 @@ def test_an_uploaded_study_file_reads_nothing_on_the_server(
 
 
 def test_a_failed_import_from_a_study_file_can_be_corrected_in_the_form(ada):
-    upload(ada, STUDY.replace(", 2: 0", ""), {"items.csv": ITEMS, "own.yaml": OWN_RUBRIC})
+    text = STUDY.replace(", 2: 0", "").replace("class", "Class").replace("id: key", "id: KEY")
+    upload(ada, text, {"items.csv": ITEMS, "own.yaml": OWN_RUBRIC})
     assert "“2” is not in the map" in ada.open(ada.path).text
     ada.run_import({"“2” means": "No"})
     assert imported_values(Study.objects.get())["007"] == {"toxic": 1}
