@@ -6,7 +6,7 @@ import io
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -98,9 +98,26 @@ def _typed(columns: Columns, rows: Rows, *, keep_objects: bool) -> Rows:
         float: lambda value: float(value) if math.isfinite(value) else None,
         object: (lambda value: value) if keep_objects else json_text,
     }
-    casts = [special.get(kind, kind) for kind in columns.values()]
-    for row in rows:
-        yield [None if v is None else cast(v) for cast, v in zip(casts, row, strict=True)]
+
+    def typed(kind: type, cells: Sequence[object]) -> Iterable[object]:
+        if kind in (str, int, bool) and set(map(type, cells)) <= {kind, type(None)}:
+            return cells
+        cast = special.get(kind, kind)
+        # By identity, so that a list which many rows share is encoded once.
+        distinct = dict(zip(map(id, cells), cells, strict=True))
+        done = {key: None if cell is None else cast(cell) for key, cell in distinct.items()}
+        return map(done.__getitem__, map(id, cells))
+
+    return _by_column(typed, columns, rows)
+
+
+def _by_column(
+    change: Callable[[type, Sequence[object]], Iterable[object]], columns: Columns, rows: Rows
+) -> Rows:
+    """Most columns need no change, and that can be seen without a call for each cell."""
+    for batch in _batches(rows, 1_000):
+        cells = zip(columns.values(), zip(*batch, strict=True), strict=True)
+        yield from zip(*starmap(change, cells), strict=True)
 
 
 def _batches(rows: Rows, size: int) -> Iterator[list[Sequence[object]]]:
@@ -117,15 +134,21 @@ def _csv(columns: Columns, rows: Rows, *, exact: bool) -> Iterator[bytes]:
             return value
         return value if NEGATIVE_NUMBER.fullmatch(value) else f"'{value}"
 
+    def all_shown(kind: type, cells: Sequence[object]) -> Iterable[object]:
+        if kind in (int, float):
+            return cells
+        return map({cell: shown(cell) for cell in set(cells)}.__getitem__, cells)
+
     if not exact:
         yield codecs.BOM_UTF8  # without it, Excel takes the file for Windows-1252
-    for batch in _batches(chain([list(columns)], rows), 1_000):
+    header = [shown(name) for name in columns]
+    for batch in _batches(chain([header], _by_column(all_shown, columns, rows)), 1_000):
         buffer = io.StringIO()
         # With one column, a reader could take a semicolon in the texts for the separator.
         writer = csv.writer(
             buffer, quoting=csv.QUOTE_ALL if len(columns) == 1 else csv.QUOTE_MINIMAL
         )
-        writer.writerows(map(shown, row) for row in batch)
+        writer.writerows(batch)
         yield buffer.getvalue().encode()
 
 
