@@ -10,7 +10,7 @@ from reports import datasheet_methods as methods
 from reports import tables
 from reports.formats import as_markdown, escape_markdown
 from reports.table import Cell, Table
-from reports.wording import Figures, count, number
+from reports.wording import Figures, count, number, set_aside
 
 SIMULATED = "**Simulated.** {} of its {} are not people, so these figures are no findings."
 
@@ -123,8 +123,7 @@ def _exclusions(facts: Figures) -> Iterator[str]:
         else "Nobody was excluded."
     )
     if facts["set_aside"]:
-        rows = [(why, f"{n:,}") for why, n in sorted(facts["set_aside"].items())]
-        yield _table("Labels that do not count", ["Status", "Labels"], rows)
+        yield f"Labels that do not count: {set_aside(facts)}."
 
 
 def _record(gold: GoldSet) -> Iterator[str]:

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, QuerySet
 
+from agreement.vote import majority
 from annotation import roster
 from annotation.ballots import Ballot
 from annotation.models import ImportedSet, LabelSet, Rater
 from annotation.sealing import Result
-from annotation.verdicts import settlements
+from annotation.verdicts import ESTIMATED, settlements
 from reports.measuring import measure
-from reports.sources import sources_of
+from reports.reading import count_set_aside
 
 Kind = LabelSet.Kind
 DESIGN = ("recruitment", "labels_per_item", "attention_checks", "repeats", "practice")
@@ -22,7 +23,7 @@ DESIGN = ("recruitment", "labels_per_item", "attention_checks", "repeats", "prac
 def gather(result: Result, note: str) -> dict[str, Any]:
     """Agreement is measured on the very labels that were voted on."""
     ballot, ratings = result.ballot, result.ratings
-    [source] = (each for each in sources_of(ballot.study) if each.label_set == ballot.source)
+    set_aside = count_set_aside(ballot.study, ballot.source)
     simulated = ballot.source.raters.filter(simulated=True).values_list("pk", flat=True)
     sizes = np.bincount(ratings.item)
     values = Counter(verdict.value for verdict in result.verdicts.values())
@@ -36,13 +37,23 @@ def gather(result: Result, note: str) -> dict[str, Any]:
         .first(),
         "note": note,
         "caveat": result.caveat,
+        **_against_the_vote(result),
         "n_simulated": len(set(ratings.raters).intersection(simulated)),
         "votes_an_item": [int(sizes.min()), int(sizes.max())],
         "exclusions": _exclusions(ballot),
-        "set_aside": dict(source.set_aside()),
+        "set_aside": dict(sum(set_aside.values(), Counter[str]())),
         "n_researchers": _researchers(result),
         "distribution": [[value, values[value]] for value in ballot.outcome.categories or ()],
         "agreement": measure(ratings, ballot.outcome),
+    }
+
+
+def _against_the_vote(result: Result) -> dict[str, int]:
+    estimated = (each for each in result.verdicts.values() if each.status == ESTIMATED)
+    pairs = [(majority(each.votes), each.value) for each in estimated]
+    return {
+        "n_ties_estimated": sum(voted is None for voted, _ in pairs),
+        "n_overruled": sum(voted not in (None, value) for voted, value in pairs),
     }
 
 

@@ -25,11 +25,13 @@ def paragraph(gold: GoldSet) -> str:
 
 def ties(gold: GoldSet) -> str:
     extra, decided, left = (gold.counts.get(status, 0) for status in (TIE_BREAK, DECISION, TIED))
-    if not (tied := extra + decided + left):
+    estimated = gold.datasheet["n_ties_estimated"]
+    if not (tied := estimated + extra + decided + left):
         return "No item was tied."
     n = gold.datasheet["n_researchers"]
     who = "a researcher" if n < 2 else f"one of {n} researchers"
     ways = {
+        "settled by the model": estimated,
         f"settled by one more label, given by {who} on a page that hid the votes": extra,
         f"decided by {who} with the votes in view, after a blind extra label left a tie": decided,
         "left tied, with no label": left,
@@ -142,9 +144,10 @@ def _method(gold: GoldSet) -> str:
     if gold.method == GoldSet.Method.MAJORITY:
         return "Each item took its single most frequent label."
     sentence = "Each item took its most probable label under the model of Dawid and Skene (1979)."
+    sentence += f" That overruled the majority on {count(gold.datasheet['n_overruled'], 'item')}."
     if rest := sum(gold.counts.values()) - gold.counts.get(ESTIMATED, 0):
         settled = gold.counts.get(MAJORITY, 0)
-        sentence += f" It favoured no label on {count(rest, 'item')}, which went to the vote"
+        sentence += f" The model favoured no label on {count(rest, 'item')}, which went to the vote"
         sentence += f"; {settled:,} had a majority." if settled else "."
     return f"{sentence} {gold.datasheet['caveat']}".strip()
 

@@ -46,20 +46,22 @@ def export_labels(
 
     def rows_of(label_set: LabelSet) -> Iterator[Sequence[object]]:
         labels = label_set.labels.all() if everything else study.counted_labels(label_set)
+        # Read apart, since Django would convert their flags once for every label.
+        marks = label_set.raters.values_list("pk", "name", "simulated", "excluded")
+        raters = {pk: rest for pk, *rest in marks}
         query = labels.order_by("item_id", "pk").values_list(
-            *("item__key", "rater__name", "status", "rater__simulated", "rater__excluded"),
-            *("rubric_id", "seconds", "sequence", "revision", "item__task"),
-            *(as_text("answers"), as_text("values")),
+            *("item__key", "rater_id", "status", "rubric_id", "seconds", "sequence", "revision"),
+            *("item__task", as_text("answers"), as_text("values")),
         )
         arm_name, kind = label_set.arm.name if label_set.arm else None, label_set.kind
-        for key, rater, *marks, rubric, seconds, step, revision, task, answers, values in (
-            query.iterator(CHUNK)
-        ):  # fmt: skip
+        for row in query.iterator(CHUNK):
+            key, rater, status, rubric, seconds, step, revision, task, answers, values = row
+            name, simulated, excluded = raters.get(rater) or marks.get(pk=rater)[1:]  # just joined
             own, extra = cells(answers, values)
             yield (
-                *(key, rater, arm_name, *own, kind, *marks, rubrics.get(rubric), seconds),
-                *(step or None, revision, task + 1, label_set.name, *extra),
-            )
+                key, name, arm_name, *own, kind, status, simulated, excluded, rubrics.get(rubric),
+                seconds, step or None, revision, task + 1, label_set.name, *extra,
+            )  # fmt: skip
 
     named, more = ([(c.name, c.kind) for c in part] for part in (questions, extras))
     header = headed([*BEFORE.items(), *named, *AFTER.items(), *more])

@@ -24,7 +24,9 @@ AWKWARD = {
 }
 READERS = {
     "csv": lambda path: pd.read_csv(path, dtype=str, keep_default_na=False),
-    "xlsx": lambda path: pd.read_excel(path, dtype=object, keep_default_na=False),
+    "xlsx": lambda path: pd.read_excel(
+        path, engine="openpyxl", dtype=object, keep_default_na=False
+    ),
     "jsonl": lambda path: pd.read_json(path, lines=True, dtype=False),
     "parquet": pd.read_parquet,
 }

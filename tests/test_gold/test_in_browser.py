@@ -35,7 +35,7 @@ def test_a_two_two_tie_from_the_votes_to_the_exported_gold_set(new_page):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download gold").click()
     assert download.value.suggested_filename == f"{study.slug}-gold-1.xlsx"
-    [row] = pd.read_excel(download.value.path(), dtype=object).itertuples()
+    [row] = pd.read_excel(download.value.path(), engine="openpyxl", dtype=object).itertuples()
     assert (row.item, row.label, row.status) == ("007", 1, "tie_break")
     assert row.votes == '{"0": 2, "1": 2}'
 

@@ -1,6 +1,7 @@
 import hashlib
 import json
 
+import pandas as pd
 import pytest
 from django.test import Client
 from django.urls import reverse
@@ -104,7 +105,7 @@ def test_dawid_skene_outweighs_two_raters_who_guess_and_keeps_the_votes():
     study = voted([*votes, [1, None, None, 0, 0]])
     owner = Researcher(study)
     assert owner.gold()[-1] == (0, "majority")
-    assert "Dawid and Skene" in owner.seal(method="dawid-skene").text
+    assert "That overruled the majority on 1 item." in owner.seal(method="dawid-skene").text
     *rows, last = owner.rows("gold")
     assert [row["label"] for row in rows] == truth
     assert (last["label"], last["status"], last["votes"]) == (1, "estimated", {"0": 2, "1": 1})
@@ -185,3 +186,14 @@ def test_only_members_reach_any_of_it():
         assert getattr(Client(), method)(address).url.startswith(reverse("sign-in"))
     theirs = reverse("study-gold-ties", args=[other.slug, source, "toxic"])
     assert "not in the study" in Researcher(other).open(theirs).text
+
+
+def test_real_ratings_give_the_majority_that_their_file_records(real_data):
+    table = pd.read_csv(real_data / "davidson2017" / "labeled_data.csv").head(300)
+    counts = table[["hate_speech", "offensive_language", "neither"]].to_numpy().tolist()
+    votes = [[1] * (hate + offensive) + [0] * neither for hate, offensive, neither in counts]
+    study = voted(votes, rows=[{"text": text} for text in table["tweet"]])
+    seal(study)
+    rows = Researcher(study).rows("gold")
+    assert [row["text"] for row in rows] == list(table["tweet"])
+    assert [row["label"] for row in rows] == [int(kind != 2) for kind in table["class"]]
