@@ -30,14 +30,13 @@ def meaning(cell: str, outcome: Outcome) -> str | None:
 
 
 def label_columns(table: Table, outcome: Outcome, taken: list[str | None]) -> list[str]:
-    """The columns that hold mostly values of the outcome."""
+    """The columns with few different cells, of which some are values of the outcome."""
     found = []
     for column in table.frame.head(1000):
-        cells = column.filter(column.str.strip_chars() != "")
-        if column.name not in taken and 0 < cells.n_unique() <= MAX_CELLS:
-            readable = [cell for cell in cells.unique() if meaning(cell, outcome)]
-            if 2 * cells.is_in(readable).sum() > len(cells):
-                found.append(column.name)
+        cells = column.unique()
+        few = len(cells) <= MAX_CELLS or outcome.categories is None
+        if column.name not in taken and few and any(meaning(cell, outcome) for cell in cells):
+            found.append(column.name)
     return found
 
 

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from annotation.models import Item, Study
+from annotation.models import Item, Label, LabelSet, Study
 from console.access import study_view
 from console.views.labeltable import label_table, marked_texts
 
@@ -28,16 +28,23 @@ def items(request: HttpRequest, study: Study) -> HttpResponse:
     arms = list(study.arms.select_related("label_set"))
     counted = [study.counted_labels(arm.label_set).filter(item__in=shown) for arm in arms]
     counts = [dict(labels.values_list("item").annotate(Count("pk"))) for labels in counted]
+    others = list(study.label_sets().filter(kind__in=[LabelSet.Kind.IMPORT, LabelSet.Kind.MODEL]))
+    given = Label.objects.filter(
+        label_set__in=others, item__in=shown, status=Label.Status.COUNTED, rater__excluded=False
+    )
+    other_counts = dict(given.values_list("item").annotate(Count("pk")))
     rows = [
         {
             "item": item,
             "texts": [item.fields.get(name, "") for name in fields],
             "counts": [by_item.get(item.pk, 0) for by_item in counts],
+            "others": other_counts.get(item.pk, 0),
         }
         for item in shown
     ]
     context = {"study": study, "query": query, "fields": fields, "arms": arms, "rows": rows}
-    return render(request, "console/items/list.html", context | {"page": page})
+    more = {"page": page, "has_others": bool(others)}
+    return render(request, "console/items/list.html", context | more)
 
 
 @require_safe

@@ -15,9 +15,9 @@ from criteria import Choice, Outcome, Scale
 from tabular.table import Table
 
 SHAPES = {
-    "answers": "Answers to the rubric’s questions, a row for each rater and item",
-    "long": "One outcome, a row for each rater and item (long)",
-    "wide": "One outcome, a row for each item and a column for each rater (wide)",
+    "answers": "Answers to the rubric’s questions: a row for each label",
+    "long": "One outcome, long: a row for each label",
+    "wide": "One outcome, wide: a column for each rater",
 }
 UNKNOWN, NO_LABEL = "?", "-"
 
@@ -77,6 +77,8 @@ class LabelForm(forms.Form):
             guess = self.table.find(name) or (name if name in places else "")
             if guess:  # it would be found by its name anyway
                 del choices[""]
+            elif len(ticks := [stem for stem in places if places[stem] != stem]) == 1:
+                [guess] = ticks
             label = f"Question “{question.label}”"
             if stem := self._choose("labels", f"question-{name}", label, choices, guess):
                 self.said["questions"][name] = stem

@@ -31,7 +31,11 @@ def marked_texts(label: Label, fields: Mapping[str, str]) -> list[dict[str, Any]
     """For each question on which it marks something, the text as (piece, is marked) pairs."""
     questions = label.rubric.parsed.questions if label.rubric else ()
     return [
-        {"label": label, "question": question, "pieces": _pieces(fields[question.field], spans)}
+        {
+            "label": label,
+            "question": question,
+            "pieces": marked_pieces(fields[question.field], spans),
+        }
         for question in questions
         if isinstance(question, Spans) and (spans := label.answers.get(question.name))
     ]
@@ -54,7 +58,7 @@ def _cells(label: Label, outcomes: Mapping[str, Outcome]) -> dict[str, tuple[str
     return cells
 
 
-def _pieces(text: str, spans: Sequence[Mapping[str, Any]]) -> list[tuple[str, bool]]:
+def marked_pieces(text: str, spans: Sequence[Mapping[str, Any]]) -> list[tuple[str, bool]]:
     marked = [False] * len(text)
     for span in spans:
         marked[span["start"] : span["end"]] = [True] * (span["end"] - span["start"])

@@ -1,5 +1,6 @@
 """Trying an arm as an annotator, on the annotator's own pages. Nothing here writes."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -8,10 +9,10 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation import display
-from annotation.models import Arm, Assignment, Study
+from annotation import comprehension, display
+from annotation.models import Arm, Assignment, Participant, Study
 from annotation.readiness import check_items_fit
-from annotation.taskform import TaskForm, render_live
+from annotation.taskform import TaskForm, render_live, whole_number
 from annotation.views.pages import Links
 from annotation.views.work import Page, _guidelines, _task
 from console.access import study_view
@@ -32,7 +33,7 @@ def preview(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
         name, context = _act(request, rehearsal) or _current(rehearsal)
     else:
         rehearsal = begin(arm)
-        name, context = "guidelines", _guidelines(rehearsal.participant)
+        name, context = _briefing(rehearsal.participant, {})
     return _render(request, arm, name, rehearsal.sealed(), **context)
 
 
@@ -57,6 +58,8 @@ def _arm(study: Study, pk: int) -> Arm:
 def _act(request: HttpRequest, rehearsal: Rehearsal) -> Page | None:
     """Do what the pressed button says. None means: show the page that is now current."""
     action, assignment = request.POST.get("action", "save"), rehearsal.assignment
+    if action == "begin":
+        return _comprehension(rehearsal, request.POST)
     if action == "finish":
         return _closing(rehearsal)
     if action == "stop":
@@ -71,6 +74,22 @@ def _act(request: HttpRequest, rehearsal: Rehearsal) -> Page | None:
         rehearsal.answers.setdefault(str(assignment.step), None)
     rehearsal.go_on()
     return None
+
+
+def _briefing(participant: Participant, data: Mapping[str, Any], **more: Any) -> Page:
+    return "guidelines", _guidelines(participant) | comprehension.quiz(participant, data) | more
+
+
+def _comprehension(rehearsal: Rehearsal, data: QueryDict) -> Page | None:
+    """None if they may begin. The form carries the number of attempts that have failed."""
+    marks, participant = comprehension.marks(rehearsal.arm, data), rehearsal.participant
+    if all(marks):
+        return None
+    failed = max(0, whole_number(data.get("failed_attempts"))) + (None not in marks)
+    if failed >= comprehension.ATTEMPTS:
+        return "closing", {"ending": Participant.Ending.FAILED_COMPREHENSION.value}
+    participant.failed_attempts = failed
+    return _briefing(participant, data, unanswered=None in marks)
 
 
 def _save(rehearsal: Rehearsal, assignment: Assignment, data: QueryDict) -> Page | None:

@@ -32,7 +32,13 @@ function moveCaret(line, column) {
   const place = before.join("\n").length;
   box.setSelectionRange(place, place);
   box.focus();
-  box.scrollTop = (line - 0.5) * parseFloat(getComputedStyle(box).lineHeight) - box.clientHeight / 2;
+  // Long lines wrap, so a copy of the box measures how far down the place is.
+  const copy = Object.assign(box.cloneNode(), { value: box.value.slice(0, place), name: "" });
+  copy.style.height = "0";
+  box.after(copy);
+  const depth = copy.scrollHeight;
+  copy.remove();
+  box.scrollTop = depth - box.clientHeight / 2;
 }
 
 function start() {
