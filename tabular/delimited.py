@@ -9,6 +9,7 @@ from statistics import mode
 
 from tabular import grid, limits
 from tabular.grid import Row
+from tabular.regular import read_regular
 from tabular.table import RowError, Table
 
 SEPARATORS = "\t;|,"
@@ -29,6 +30,8 @@ def read_delimited(name: str, text: str) -> Table:
     spaced = _is_spaced(_sample(text[:SAMPLE_LENGTH], separator))
     quoted = separator != "\t" or not _is_unquoted_tsv(text)
     header, rows = grid.split_header(_parse(text, separator, spaced=spaced, quoted=quoted))
+    if quoted and not spaced and (table := read_regular(name, text, separator, header)) is not None:
+        return table
     complete = text.endswith(("\n", "\r"))
     return grid.build_table(name, header, _fit(rows, len(header), complete=complete))
 

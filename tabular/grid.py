@@ -99,7 +99,11 @@ def build_table(name: str, header: list[str], rows: Iterator[Row]) -> Table:
         frames.append(pl.DataFrame([text_column(n, c, numbers, "row") for n, c in columns]))
         places.append(pl.Series(numbers, dtype=pl.Int64))
         limits.check_shape(len(places), len(names))
-    frame = pl.concat(frames, rechunk=True)
+    return finish_table(name, header, pl.concat(frames, rechunk=True), places)
+
+
+def finish_table(name: str, header: list[str], frame: pl.DataFrame, places: pl.Series) -> Table:
+    """Leaves out nameless empty columns and a last row of totals."""
     used = [
         column
         for column, given in zip(frame, header, strict=True)

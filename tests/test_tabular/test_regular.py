@@ -1,0 +1,40 @@
+"""The quick reader gives what the careful one gives."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tabular import delimited, regular
+from tabular.errors import InputError
+
+CELLS = ["", " ", "a", "id", "text", " é ", "1", "\x1c", "#", '""', '"a,;\t"', '"a\nb"', '"""a"""']
+FAULTS = ['a"b', '"a"b', '"', "\r", "\n", '"a\r\nb"', ",", "\ufeff", "\0"]
+
+
+def outcome(text, shortest):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(regular, "SHORTEST_TEXT", shortest)
+        try:
+            table = delimited.read_delimited("a.csv", text)
+        except InputError as error:
+            return str(error)
+    return table.columns, table.frame.rows(), table.places.to_list()
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.tuples(*[st.sampled_from(CELLS * 8 + FAULTS)] * 2), max_size=6),
+    st.sampled_from(["", "Title\n", "sep=;\n", ",\n"]),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["\n", "\r\n"]),
+    st.booleans(),
+)
+def test_both_readers_agree(rows, above, separator, newline, complete):
+    text = above + newline.join(map(separator.join, [("id", "text"), *rows])) + newline * complete
+    assert outcome(text, 0) == outcome(text, 10**9)
+
+
+def test_a_large_regular_file_takes_the_quick_way():
+    text = "id,text\r\n" + '7,"a, b"\r\n,\r\n' * 20_000
+    table = regular.read_regular("a.csv", text, ",", ["id", "text"])
+    assert (len(table), table.frame.row(1), table.place(1)) == (20_000, ("7", "a, b"), "row 4")
