@@ -64,12 +64,12 @@ class DawidSkene:
         return {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in fields.items()}
 
 
-def dawid_skene(ratings: Ratings, smoothing: float = 1.0) -> DawidSkene:
+def dawid_skene(ratings: Ratings, smoothing: float = 0.1) -> DawidSkene:
     """Fit the model, starting from the votes. Labels are taken as unordered.
 
     Each row of a rater's confusion matrix gets `smoothing` labels of the average rater. With 0,
-    as in the paper, someone with a few labels seems either infallible or blind, and a unanimous
-    vote of such people can be overruled by the commonest label.
+    as in the paper, people with one label each seem blind, and even their unanimous vote is
+    overruled by the commonest label. Much more than 0.1 can empty a class in a sparse crowd.
     """
     used, label = np.unique(ratings.label, return_inverse=True)
     categories, q, n = [ratings.categories[k] for k in used], len(used), ratings.n_raters

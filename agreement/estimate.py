@@ -42,8 +42,11 @@ class Linearised:
     influence: Floats
     cluster: Codes
 
-    def estimate(self, name: str, n_units: int) -> Estimate:
-        """`n_units` counts the clusters that hold an item with two labels or more."""
+    def estimate(self, name: str, n_units: int, unseen: float = 0.0) -> Estimate:
+        """`n_units` counts the clusters that hold an item with two labels or more.
+
+        The interval's lower end also allows for an error of `unseen`, which the sample can't show.
+        """
         observed = min(max(self.observed, 0.0), 1.0)  # rounding can step outside
         value = 1 - observed / self.expected
         if n_units < 2:
@@ -53,6 +56,8 @@ class Linearised:
         se = math.sqrt(n / (n - 1) * np.square(np.bincount(self.cluster, self.influence)).sum())
         se = se if se > 1e-12 else 0.0
         least, most = wilson(observed, se * self.expected, n_units)
+        if unseen:
+            most = max(most, wilson(observed, math.hypot(se, unseen) * self.expected, n_units)[1])
         low, high = 1 - most / self.expected, 1 - least / self.expected
         return Estimate(name, value, se, max(low, -1.0) if value >= -1 else low, high)
 

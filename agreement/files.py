@@ -4,17 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
-from agreement.ratings import Ratings
-from agreement.spelling import Scale, read_labels
+from agreement.ratings import Coded, Ratings, encode
+from agreement.spelling import Reading, Scale, read_labels
 from tabular.errors import InputError
 from tabular.read import Table, read_table
+
+MOST_SIDES = 100
 
 
 @dataclass(frozen=True)
 class Columns:
-    """Where things are in the file. `raters` names the columns of a wide one."""
+    """Where things are in the file. `raters` names the columns of a wide one.
+
+    `side` holds the groups of raters that are to be compared, whose labels are read together.
+    """
 
     item: str | None = None
     rater: str | None = None
@@ -22,6 +28,7 @@ class Columns:
     raters: Sequence[str] = ()
     by: str | None = None
     cluster: str | None = None
+    side: str | None = None
 
 
 @dataclass(frozen=True)
@@ -29,9 +36,19 @@ class Group:
     """The ratings for one value of the `by` column, or for the whole file (named "")."""
 
     name: str
-    ratings: Ratings
-    items: list[str]  # in the file's order, with those that nobody labelled
+    sides: dict[str, Ratings]
+    item_column: pl.Series
     notes: list[str]
+
+    @property
+    def ratings(self) -> Ratings:
+        """Where there is no `side` column."""
+        return self.sides[""]
+
+    @property
+    def items(self) -> list[str]:
+        """In the file's order, with those that nobody labelled."""
+        return self.item_column.filter(self.item_column != "").unique(maintain_order=True).to_list()
 
 
 def read_ratings(path: Path, columns: Columns, scale: Scale) -> list[Group]:
@@ -40,26 +57,28 @@ def read_ratings(path: Path, columns: Columns, scale: Scale) -> list[Group]:
     frame = _long_form(table, columns)
     parts = frame.partition_by("group") if columns.by else [frame]
     groups = [_group(table, part, scale) for part in parts if not part.is_empty()]
-    if not any(group.ratings.n_labels for group in groups):
+    if not any(side.n_labels for group in groups for side in group.sides.values()):
         raise InputError(f"{path.name} holds no labels.")
     check_ids(table, frame)
     return [group for group in groups if group.name or not columns.by]
 
 
 def _long_form(table: Table, columns: Columns) -> pl.DataFrame:
-    """One row a label cell: row, item, rater, label, and group and cluster where asked for."""
+    """One row a label cell: row, item, rater, label and, if asked for, group, side and cluster."""
 
     def cells(name: str) -> pl.Series:
         return table.frame[table.column(name)].str.strip_chars()
 
     row = pl.int_range(table.frame.height, eager=True)
-    extras = {"group": columns.by, "cluster": columns.cluster}
+    extras = {"group": columns.by, "cluster": columns.cluster, "side": columns.side}
     shared = {"row": row, **{key: cells(name) for key, name in extras.items() if name}}
     if not columns.raters:
         given = {"item": columns.item, "rater": columns.rater, "label": columns.label}
         names = {key: table.column(name or key) for key, name in given.items()}
         if len(set(names.values())) < len(names):
             raise InputError("--item, --rater and --label must name three different columns.")
+        if columns.side and table.column(columns.side) in names.values():
+            raise InputError("--group must name a column other than the item, rater and label.")
         return pl.DataFrame(shared | {key: cells(name) for key, name in names.items()})
 
     if columns.rater or columns.label:
@@ -80,23 +99,41 @@ def _group(table: Table, frame: pl.DataFrame, scale: Scale) -> Group:
     reading = read_labels(dict(frame["label"].value_counts().iter_rows()), scale, place)
     absent = [cell for cell, label in reading.labels.items() if label is None]
     labelled = frame.filter(~pl.col("label").is_in(absent))
-    for key in ("item", "rater", "group", "cluster"):
+    for key in ("item", "rater", "group", "cluster", "side"):
         if key in frame and not (blank := labelled.filter(pl.col(key) == "")).is_empty():
-            raise InputError(f"In {_first_place(table, blank)}, a label has no {key}.")
-    ratings = Ratings.from_columns(
-        labelled["item"].to_list(),
-        labelled["rater"].to_list(),
-        map(reading.labels.__getitem__, labelled["label"].to_list()),
-        categories=reading.categories,
-        clusters=labelled["cluster"].to_list() if "cluster" in frame else None,
-    )
+            raise InputError(f"In {_first_place(table, blank)}, a label has no {_noun(key)}.")
+    if "side" not in frame:
+        sides = {"": _ratings(labelled, reading)}
+    elif labelled["side"].n_unique() > MOST_SIDES:
+        raise InputError(f"The --group column has over {MOST_SIDES:,} values. Is it the right one?")
+    else:
+        sides = {part["side"][0]: _ratings(part, reading) for part in labelled.partition_by("side")}
     notes = reading.notes[:5]
-    if ratings.n_repeats:
-        notes.append(
-            f"Repeats set aside: {ratings.n_repeats:,}. A rater's first label on an item counts."
-        )
-    items = frame["item"].filter(frame["item"] != "").unique(maintain_order=True).to_list()
-    return Group(frame["group"][0] if "group" in frame else "", ratings, items, notes)
+    if repeats := sum(side.n_repeats for side in sides.values()):
+        notes.append(f"Repeats set aside: {repeats:,}. A rater's first label on an item counts.")
+    return Group(frame["group"][0] if "group" in frame else "", sides, frame["item"], notes)
+
+
+def _ratings(frame: pl.DataFrame, reading: Reading) -> Ratings:
+    cells = _coded(frame["label"])
+    label, values = encode(map(reading.labels.__getitem__, cells.values))
+    return Ratings.from_columns(
+        _coded(frame["item"]),
+        _coded(frame["rater"]),
+        Coded(label[cells.codes], values),
+        categories=reading.categories,
+        clusters=_coded(frame["cluster"]) if "cluster" in frame else None,
+    )
+
+
+def _coded(column: pl.Series) -> Coded:
+    values = column.unique(maintain_order=True)
+    codes = column.cast(pl.Enum(values)).to_physical()
+    return Coded(codes.to_numpy().astype(np.intp), values.to_list())
+
+
+def _noun(key: str) -> str:
+    return "group" if key == "side" else key
 
 
 def check_ids(table: Table, frame: pl.DataFrame) -> None:
@@ -104,14 +141,18 @@ def check_ids(table: Table, frame: pl.DataFrame) -> None:
     plain = pl.col("id").str.normalize("NFKC").str.replace(r"^(\d+)\.0+$", "$1")
     # Items' ids often differ in case alone, and their texts may serve as ids.
     numbers = pl.when(pl.col("id").str.contains(r"^[\d.]+$")).then(plain).otherwise("id")
-    for key, form in (("rater", plain.str.to_lowercase()), ("item", numbers)):
+    names = dict.fromkeys(["rater", "group", "side"], plain.str.to_lowercase())
+    for key, form in (names | {"item": numbers, "cluster": numbers}).items():
+        if key not in frame:
+            continue
         ids = frame.select(id=pl.col(key).unique(maintain_order=True)).with_columns(form=form)
         if not (twins := ids.filter(~pl.col("form").is_first_distinct())).is_empty():
             twin, shared = twins.row(0)
             other = ids.filter(pl.col("form") == shared)["id"][0]
+            place, noun = _first_place(table, frame.filter(pl.col(key) == twin)), _noun(key)
             raise InputError(
-                f"In {_first_place(table, frame.filter(pl.col(key) == twin))}, the {key} “{twin}” "
-                f"may be “{other}”. Spell them alike if they are one {key}, or rename one."
+                f"In {place}, the {noun} “{twin}” may be “{other}”. "
+                f"Spell them alike if they are one {noun}, or rename one."
             )
 
 

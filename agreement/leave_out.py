@@ -14,7 +14,7 @@ from scipy import sparse
 
 from agreement.counts import divide, tally, vote_table
 from agreement.distances import Distance, Nominal, group_sums, ratio_totals, weights_for
-from agreement.measures import gwet_factor
+from agreement.measures import UNWEIGHTED, gwet_factor
 from agreement.ratings import Codes, Floats, Ratings
 from tabular.errors import InputError
 
@@ -47,7 +47,7 @@ class _Removal:
     def values(self, key: str, level: str) -> Floats:
         ratings = self.ratings
         distance = weights_for(ratings, level)
-        if key in ("percent", "fleiss_kappa"):
+        if key in UNWEIGHTED:
             distance = Nominal(len(ratings.categories))
         needed = 1 if key == "percent" else 2
         if np.count_nonzero(self.count) < needed:

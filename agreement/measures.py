@@ -16,6 +16,7 @@ from agreement.estimate import Estimate, Linearised
 from agreement.ratings import Floats, Ratings
 from tabular.errors import InputError, did_you_mean
 
+UNWEIGHTED = ("percent", "fleiss_kappa")
 NOTHING_SHARED = "No item has labels from two raters."
 ONE_LABEL = (
     "Everyone gave one and the same label to the shared items, "
@@ -64,13 +65,20 @@ def coefficients(
         reasons["cohen_kappa"] = (
             f"Cohen's κ compares exactly two raters, and there are {ratings.n_raters:,}."
         )
+    # Weights make a rare wide disagreement count for much, and a small sample often has none. So
+    # allow for one more label given at random, whose squared distance has a mean square of about
+    # three times the square of its mean.
+    graded = weighted and len(ratings.categories) > 2 and n_units > 0
+    guess = 2 * 3**0.5 / np.count_nonzero(shared) if graded else 0.0
     estimates = {}
     for key in keys:
         if key not in measures:
             raise InputError(f"“{key}” is not a coefficient. {did_you_mean(key, measures)}")
         name, fit = measures[key]
-        reason = reasons.get(key)
-        estimates[key] = Estimate(name, reason=reason) if reason else fit().estimate(name, n_units)
+        if key in reasons:
+            estimates[key] = Estimate(name, reason=reasons[key])
+        else:
+            estimates[key] = fit().estimate(name, n_units, 0.0 if key in UNWEIGHTED else guess)
     return estimates
 
 

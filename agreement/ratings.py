@@ -17,6 +17,17 @@ Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
+class Coded:
+    """A column that is numbered already: positions in distinct values, none of them missing."""
+
+    codes: Codes
+    values: list[Any]
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.values.__getitem__, self.codes.tolist())
+
+
+@dataclass(frozen=True, eq=False)
 class Ratings:
     """Labels in long form, sorted by item and rater. Build it with `from_columns`.
 
@@ -129,6 +140,13 @@ class Ratings:
             raise InputError(f"There are no labels by the rater “{rater}”. {hint}")
         return np.asarray(self.rater == self.raters.index(rater))
 
+    def without(self, raters: Iterable[Any]) -> Self:
+        """The labels of everyone else."""
+        keep = np.ones(self.n_labels, dtype=np.bool_)
+        for rater in raters:
+            keep &= ~self.rows_of(rater)
+        return self.where(keep)
+
     def votes(self) -> Iterator[tuple[Any, dict[Any, int]]]:
         """Each item, in order of first appearance, with the count of each label that it got."""
         labels = iter(self.label.tolist())
@@ -159,6 +177,8 @@ def _is_missing(value: Any) -> bool:
 
 def encode(column: Iterable[Any]) -> tuple[Codes, list[Any]]:
     """Number a column's values by first appearance; a missing one gets -1."""
+    if isinstance(column, Coded):
+        return column.codes, column.values
     values = column.tolist() if isinstance(column, np.ndarray) else list(column)
     code = dict.fromkeys(values, -1)
     distinct = [value for value in code if not _is_missing(value)]
@@ -170,6 +190,8 @@ def _select(codes: Codes, values: list[Any], rows: Codes) -> tuple[Codes, list[A
     """Keep some rows, and forget the values that only the others had."""
     codes = codes[rows]
     used = np.bincount(codes, minlength=len(values)) > 0
+    if used.all():
+        return codes, values
     return (np.cumsum(used) - 1)[codes], [values[i] for i in np.flatnonzero(used).tolist()]
 
 

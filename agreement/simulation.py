@@ -57,7 +57,7 @@ class Design(Result):
 
 
 def assign(design: Design, rng: np.random.Generator) -> Codes:
-    """Items × labels: who gives each label. Items get random teams, and all get about equal work."""
+    """Items × labels: who gives each label. Teams are random, and all get about equal work."""
     teams = design.annotators // design.labels_per_item
     queues = np.tile(np.arange(design.annotators), (-(-design.items // teams), 1))
     rounds = rng.permuted(queues, axis=1)[:, : teams * design.labels_per_item]

@@ -89,7 +89,7 @@ def span_overlap(
 
 
 def _pieces(owner: Codes, start: Codes, end: Codes) -> tuple[Codes, Codes, Codes, Codes]:
-    """Cut each owner's spans at all their ends: each covered piece, with how many spans cover it."""
+    """Cut each owner's spans at all their ends: each covered piece, with its number of spans."""
     owners, places = np.tile(owner, 2), np.concatenate([start, end])
     order = np.lexsort((places, owners))
     owners, places = owners[order], places[order]

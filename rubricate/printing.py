@@ -1,6 +1,8 @@
 """Readable tables for the commands."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import click
 
@@ -12,6 +14,29 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     lines.insert(1, ["-" * width for width in widths])
     for line in lines:
         click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def print_results(
+    results: dict[str, Any], by: str | None, as_json: bool, show: Callable[[Any], None]
+) -> None:
+    """Print a result for each value of the column `by`, or else the only one, which is under ""."""
+    if as_json:
+        click.echo(json.dumps(results if by else results[""], indent=2))
+        return
+    for index, (name, result) in enumerate(results.items()):
+        if by:
+            click.echo(("\n" if index else "") + printable(f"{by}: {name}"))
+        show(result)
+
+
+def estimate_cells(estimate: dict[str, Any]) -> list[str]:
+    """An estimate's value, standard error and interval."""
+    if estimate["value"] is None:
+        return ["undefined", "", ""]
+    if estimate["se"] is None:
+        return [f"{estimate['value']:z.3f}", "", ""]
+    cells = ["{value:z.3f}", "{se:.3f}", "{low:z.3f} to {high:z.3f}"]
+    return [cell.format_map(estimate) for cell in cells]
 
 
 def printable(value: object) -> str:

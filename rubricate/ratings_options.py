@@ -27,7 +27,9 @@ OPTIONS = [
     click.option("--item", metavar="COLUMN", help="The items' ids.  [default: item]"),
     click.option("--rater", metavar="COLUMN", help="The raters, in a long file.  [default: rater]"),
     click.option("--label", metavar="COLUMN", help="The labels, in a long file.  [default: label]"),
-    click.option("--raters", metavar="A,B,C", callback=split_names, help="A wide file's label columns."),
+    click.option(
+        "--raters", metavar="A,B,C", callback=split_names, help="A wide file's label columns."
+    ),
     click.option(
         "--level",
         type=click.Choice(LEVELS, case_sensitive=False),
@@ -41,7 +43,9 @@ OPTIONS = [
         callback=split_names,
         help="Every possible label, lowest first.  [default: those that occur]",
     ),
-    click.option("--missing", metavar="A,B", callback=split_names, help="Words that mean no label."),
+    click.option(
+        "--missing", metavar="A,B", callback=split_names, help="Words that mean no label."
+    ),
     click.option("--by", metavar="COLUMN", help="Give one result for each value of this column."),
 ]
 
@@ -50,6 +54,13 @@ def ratings_options(command: Command) -> Command:
     for option in reversed(OPTIONS):
         command = option(command)
     return command
+
+
+def report_options(command: Command) -> Command:
+    """For the commands that print figures with intervals."""
+    task = "Each item's task, where items share one."
+    command = click.option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
+    return click.option("--cluster", metavar="COLUMN", help=task)(command)
 
 
 def read_groups(

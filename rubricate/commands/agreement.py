@@ -1,18 +1,16 @@
 """`rubricate agreement`"""
 
-import json
 from typing import Any
 
 import click
 
-from rubricate.printing import print_table, printable
-from rubricate.ratings_options import ratings_options, read_groups
+from rubricate.printing import estimate_cells, print_results, print_table, printable
+from rubricate.ratings_options import ratings_options, read_groups, report_options
 
 
 @click.command()
 @ratings_options
-@click.option("--cluster", metavar="COLUMN", help="Each item's task, where items share one.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@report_options
 def agreement(as_json: bool, **options: Any) -> None:
     """Measure how well the raters in a file agree.
 
@@ -24,13 +22,7 @@ def agreement(as_json: bool, **options: Any) -> None:
 
     level = options["level"]
     results = {group.name: summarise(group.ratings, level) for group in read_groups(**options)}
-    if as_json:
-        click.echo(json.dumps(results if options["by"] else results[""], indent=2))
-        return
-    for index, (name, result) in enumerate(results.items()):
-        if options["by"]:
-            click.echo(("\n" if index else "") + printable(f"{options['by']}: {name}"))
-        _print_result(result)
+    print_results(results, options["by"], as_json, _print_result)
 
 
 def _print_result(result: dict[str, Any]) -> None:
@@ -42,16 +34,8 @@ def _print_result(result: dict[str, Any]) -> None:
     )
     click.echo(f"Categories ({len(categories):,}): {listed}\n")
     estimates = result["coefficients"].values()
-    print_table(["Coefficient", "Value", "SE", "95% interval"], map(_row, estimates))
+    rows = ([estimate["name"], *estimate_cells(estimate)] for estimate in estimates)
+    print_table(["Coefficient", "Value", "SE", "95% interval"], rows)
     for reason in dict.fromkeys(estimate["reason"] for estimate in estimates):
         if reason:
             click.echo(f"\n{reason}")
-
-
-def _row(estimate: dict[str, Any]) -> list[str]:
-    if estimate["value"] is None:
-        return [estimate["name"], "undefined", "", ""]
-    if estimate["se"] is None:
-        return [estimate["name"], f"{estimate['value']:z.3f}", "", ""]
-    cells = ["{name}", "{value:z.3f}", "{se:.3f}", "{low:z.3f} to {high:z.3f}"]
-    return [cell.format_map(estimate) for cell in cells]

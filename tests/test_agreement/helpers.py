@@ -27,13 +27,3 @@ def grids(raters, labels):
     return raters.flatmap(
         lambda n: st.lists(st.lists(labels, min_size=n, max_size=n), min_size=3, max_size=25)
     ).map(lambda grid: np.array(grid, dtype=float))
-
-
-def simulate(rng, tasks, *, task_size=1, raters=2, accuracy=0.75, prevalence=(0.5, 0.3, 0.2)):
-    """Simulated raters see the truth or guess. Items of one task are alike in difficulty."""
-    item = np.repeat(np.arange(tasks * task_size), raters)
-    task = item // task_size
-    truth = rng.choice(len(prevalence), tasks * task_size, p=prevalence)[item]
-    sees = rng.random(len(item)) < rng.beta(2 * accuracy, 2 * (1 - accuracy), tasks)[task]
-    label = np.where(sees, truth, rng.choice(len(prevalence), len(item), p=prevalence))
-    return item, np.arange(len(item)) % raters, label, task

@@ -3,21 +3,8 @@ import io
 import json
 
 import pytest
-from click.testing import CliRunner
 
-from rubricate.cli import main
 from tests.test_agreement.helpers import KRIPPENDORFF, KRIPPENDORFF_ROWS
-
-
-@pytest.fixture
-def run(tmp_path):
-    def run(command, rows, *options, header="item,rater,label"):
-        with (tmp_path / "ratings.csv").open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([header.split(","), *rows])
-        arguments = [command, str(tmp_path / "ratings.csv"), *options]
-        return CliRunner().invoke(main, arguments, catch_exceptions=False)
-
-    return run
 
 
 @pytest.fixture
@@ -104,7 +91,10 @@ def test_labels_that_only_look_like_slips(report):
     assert report(two_raters("NA|a, b"), "--categories", 'NA,"a, b"')["n_labels"] == 2
 
 
-@pytest.mark.parametrize("command", ["agreement", "aggregate"])
+@pytest.mark.parametrize(
+    "command",
+    ["agreement", "aggregate", "compare --models A,B", "alt-test --model A --epsilon 0.1"],
+)
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
@@ -130,7 +120,8 @@ def test_labels_that_only_look_like_slips(report):
     ],
 )
 def test_a_mistake_is_one_line_with_its_cause(run, command, rows, options, message):
-    result = run(command, rows, *options.split())
+    name, *required = command.split()
+    result = run(name, rows, *required, *options.split())
     assert (result.exit_code, result.stdout) == (1, "")
     [line] = result.stderr.splitlines()
     assert message in line

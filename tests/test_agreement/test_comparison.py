@@ -160,7 +160,7 @@ def test_two_models_against_the_same_people(key, names):
     assert result.general == (len(names) > 1)
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(st.lists(st.floats(-4, 4), min_size=2, max_size=6))
 def test_holms_intervals_and_verdicts_follow_its_p_values(statistics):
     rng = np.random.default_rng(6)

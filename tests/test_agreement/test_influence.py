@@ -11,8 +11,9 @@ from statsmodels.stats.inter_rater import cohens_kappa
 from agreement import COEFFICIENTS, LEVELS, Ratings, coefficients, leave_out
 from agreement.influence import influence, self_agreement
 from agreement.leave_out import without_items, without_raters
+from benchmarks.statistics_designs import guessers
 from tabular.errors import InputError
-from tests.test_agreement.helpers import from_grid, grids, simulate
+from tests.test_agreement.helpers import from_grid, grids
 
 VALUES = [0, 1, 2.5, 4, 7]
 LABELS = st.sampled_from([0, 0, 1, 2.5, 7, np.nan, np.nan])
@@ -50,7 +51,7 @@ def test_without_each_task(level, grid, n_tasks):
 
 
 def test_ordinal_alpha_is_the_same_in_small_blocks(monkeypatch):
-    ratings = Ratings.from_columns(*simulate(np.random.default_rng(1), 40, raters=6)[:3])
+    ratings = Ratings.from_columns(*guessers(np.random.default_rng(1), 40, raters=6)[:3])
     whole = without_raters(ratings, "krippendorff_alpha", "ordinal")
     monkeypatch.setattr(leave_out, "BLOCK", 150)
     assert without_raters(ratings, "krippendorff_alpha", "ordinal") == pytest.approx(whole)

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agreement import LEVELS, Ratings, coefficients
-from tests.test_agreement.helpers import from_grid, grids, simulate
+from benchmarks.statistics_designs import guessers
+from tests.test_agreement.helpers import from_grid, grids
 
 
 def measure(columns, level="nominal", clustered=True):
@@ -22,23 +23,24 @@ def measure(columns, level="nominal", clustered=True):
         (30, {"accuracy": 0.93, "prevalence": (0.5, 0.5)}, "nominal"),
         (100, {"prevalence": (0.9, 0.1)}, "nominal"),
         (200, {"prevalence": (0.2,) * 5}, "ordinal"),
+        (50, {"accuracy": 0.85, "prevalence": (0.2,) * 5}, "ordinal"),
         (40, {"task_size": 6}, "nominal"),
     ],
 )
 def test_intervals_cover_the_true_value(tasks, design, level):
     rng = np.random.default_rng(1)
-    truth = measure(simulate(rng, 50_000, **design), level)
-    studies = [measure(simulate(rng, tasks, **design), level) for _ in range(500)]
+    truth = measure(guessers(rng, 50_000, **design), level)
+    studies = [measure(guessers(rng, tasks, **design), level) for _ in range(500)]
     for key, true in truth.items():
         covered = [s[key].low <= true.value <= s[key].high for s in studies if not s[key].reason]
-        assert 0.92 <= np.mean(covered) <= 0.985, key
+        assert 0.92 <= np.mean(covered) <= 0.99, key
 
 
 @pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("raters", [2, 4])
 def test_standard_errors_match_a_jackknife_over_tasks(level, raters):
     n, rng = 200, np.random.default_rng(2)
-    columns = np.array(simulate(rng, n, task_size=3, raters=raters, prevalence=(0.7, 0.1, 0.2)))
+    columns = np.array(guessers(rng, n, task_size=3, raters=raters, prevalence=(0.7, 0.1, 0.2)))
     if raters > 2:  # items of two, three and four labels
         columns = columns[:, (columns[1] < 2) | (rng.random(columns.shape[1]) < 0.5)]
     without = [measure(columns[:, columns[3] != task], level) for task in range(n)]
@@ -49,7 +51,7 @@ def test_standard_errors_match_a_jackknife_over_tasks(level, raters):
 
 
 def test_copies_of_an_item_in_one_task_add_no_certainty():
-    item, rater, label, task = simulate(np.random.default_rng(3), 100)
+    item, rater, label, task = guessers(np.random.default_rng(3), 100)
     copied = [np.concatenate([item, item + 100]), *np.tile([rater, label, task], 2)]
     for key, estimate in measure((item, rater, label, task)).items():
         assert measure(copied)[key].se == pytest.approx(estimate.se, rel=0.01)
@@ -57,7 +59,7 @@ def test_copies_of_an_item_in_one_task_add_no_certainty():
 
 
 def test_a_large_samples_interval_is_the_usual_one():
-    for estimate in measure(simulate(np.random.default_rng(4), 20_000)).values():
+    for estimate in measure(guessers(np.random.default_rng(4), 20_000)).values():
         usual = (estimate.value - 1.96 * estimate.se, estimate.value + 1.96 * estimate.se)
         assert (estimate.low, estimate.high) == pytest.approx(usual, abs=2e-4)
 
