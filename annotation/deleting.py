@@ -14,6 +14,9 @@ from jobs.models import Job
 
 BATCH = 900
 
+# Large tables of the packages above, each with its relation to a row with a study and a dataset.
+DEPENDENTS: list[tuple[QuerySet[Any], str]] = []
+
 
 @transaction.atomic
 def delete_study(study: Study) -> None:
@@ -57,6 +60,7 @@ def purge_study(study_id: int) -> bool:
         delete_batch(Label.objects.filter(label_set__study=study))
         or delete_batch(Assignment.objects.filter(participant__arm__study=study))
         or delete_batch(Quota.objects.filter(arm__study=study))
+        or _delete_dependents("study", study_id)
     ):
         return False
     with transaction.atomic():
@@ -71,10 +75,16 @@ def purge_dataset(dataset_id: int) -> bool:
         return True
     if delete_batch(Label.objects.filter(label_set__dataset=dataset_id)):
         return False
+    if _delete_dependents("dataset", dataset_id):
+        return False
     if delete_batch(Item.objects.filter(dataset=dataset_id)):
         return False
     Dataset.objects.filter(pk=dataset_id).delete()
     return True
+
+
+def _delete_dependents(owner: str, pk: int) -> bool:
+    return any(delete_batch(rows.filter(**{f"{via}__{owner}": pk})) for rows, via in DEPENDENTS)
 
 
 def delete_batch(rows: QuerySet[Any]) -> bool:

@@ -75,6 +75,7 @@ class Ledger:
             for key, text, model in rows.values_list("key", "reply", "answered_by")
             if text  # it is empty while a batch has the call
         }
+        known |= {c.key: Reply(c.reply, model=c.answered_by) for c in self.calls if c.key}
         for unit, call in asked:
             if reply := known.get(call.key):
                 call.reused = True

@@ -8,6 +8,8 @@ from itertools import count
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annotation.deleting import discard_dataset
+from annotation.labelimport.sets import new_holder
 from annotation.models import Arm, LabelSet, Rater, RubricVersion
 from annotation.readiness import check_items_fit
 from jobs import control
@@ -134,6 +136,23 @@ def cancel(run: Run) -> None:
         run.change(state=State.CANCELLED, message="")
         if run.batches.exists() and run.connection.origin != Connection.Origin.COMMAND:
             control.start("autolabel_batch", f"{run.subject}0", run=run.pk, lane=0)
+
+
+def delete(run: Run) -> None:
+    """It vanishes at once, with its labels. A job then removes the rows."""
+    free_abandoned()
+    with transaction.atomic():
+        run.study.lock()
+        run.lock()
+        if run.state == State.RUNNING or jobs_of(run).exists():
+            raise InputError("Cancel the run, and let its calls end, before you delete it.")
+        if run.state == State.PAUSED and run.batches.exists():
+            raise InputError("Cancel the run first, to call off its batches.")
+        holder = new_holder(run.name)
+        run.change(dataset=holder)
+        LabelSet.objects.filter(run=run).update(study=None, arm=None, dataset=holder)
+        run.study.touch()
+        discard_dataset(holder.pk)
 
 
 def jobs_of(run: Run) -> QuerySet[Job]:

@@ -14,6 +14,7 @@ from llm_autolabel import runs
 from llm_autolabel.models import Run
 from llm_autolabel.money import dollars
 
+INTERRUPTED = "It was interrupted. Run the command again to go on."
 LOGGED_EVERY = 30  # seconds, where standard error is no terminal
 
 
@@ -40,7 +41,7 @@ def following(run: Run) -> Iterator[None]:
         for number, handler in before.items():
             signal.signal(number, handler)
         if interrupted.is_set():
-            runs.pause(run, "It was interrupted.")
+            runs.pause(run, INTERRUPTED)
 
 
 def _watch(pk: int, ended: threading.Event, interrupted: threading.Event) -> None:
@@ -48,11 +49,13 @@ def _watch(pk: int, ended: threading.Event, interrupted: threading.Event) -> Non
     while not ended.wait(0.25):
         with suppress(DatabaseError, Run.DoesNotExist):
             run = Run.objects.defer("requests", "rubric_source").get(pk=pk)
-            if interrupted.is_set():
-                runs.pause(run, "It was interrupted. Run the command again to go on.")
+            if interrupted.is_set() and run.state == Run.State.RUNNING:
+                runs.pause(run, INTERRUPTED)
+                click.echo(
+                    "\n" * live + "Finishing the calls in flight; Ctrl-C drops them.", err=True
+                )
             line = f"{run.done:,} of {run.total:,}, {run.failed:,} failed"
             line += f", {dollars(run.spent)}" if run.spent else ""
-            line += "; finishing the calls in flight" if run.state == Run.State.PAUSED else ""
             if live:
                 click.echo(f"\r{line}\x1b[K", err=True, nl=False)
             elif time.monotonic() - logged > LOGGED_EVERY:

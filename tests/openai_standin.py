@@ -193,7 +193,7 @@ class Handler(BaseHTTPRequestHandler):
     def respond(self):
         server = self.server
         data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        server.headers += [dict(self.headers)] * server.keep
+        server.headers += [{k.title(): v for k, v in self.headers.items()}] * server.keep
         given = self.headers.get("Authorization", "").removeprefix("Bearer ")
         if server.key and given != server.key:
             reply = error(401, f"Incorrect API key provided: {given}.", code="invalid_api_key")
