@@ -49,6 +49,16 @@ def score(rubric: "Rubric", answers: Mapping[str, Any]) -> dict[str, Value]:
     return _outcomes(rubric, values)
 
 
+def rescore(rubric: "Rubric", answers: Mapping[str, Any]) -> dict[str, Value]:
+    """Like `score`, for answers given under other points or thresholds: an answer counts only if
+    this rubric would have asked for it."""
+    values: dict[str, Any] = {}
+    for name, stage in rubric.plan.items():
+        if stage.rule is None or stage.rule.holds(values):
+            _record(stage, answers.get(name), values)
+    return _outcomes(rubric, values)
+
+
 def draft(rubric: "Rubric", raw: Mapping[str, Any]) -> Draft:
     """Like `score`, for a form half filled in: what is missing or wrong counts as unanswered."""
     answers, values, errors = read_answers(rubric, raw, None)

@@ -58,7 +58,7 @@ class Tree:
     def __init__(self, source: str) -> None:
         self._places: dict[Keys, tuple[int, int, str]] = {(): (1, 1, "")}
         self._parts = self._characters = 0
-        root = _compose(source)
+        root = compose(source)
         self.data = None if root is None else self._read(root, (), "")
         if self.data is None:
             raise YamlError([Problem(1, 1, "The file is empty.")])
@@ -113,7 +113,7 @@ class Tree:
         return data
 
 
-def _compose(source: str) -> Node | None:
+def compose(source: str) -> Node | None:
     if len(source) > MAX_CHARACTERS:
         raise YamlError([Problem(1, 1, f"The file is longer than {MAX_CHARACTERS:,} characters.")])
     source = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
