@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
@@ -40,6 +41,7 @@ class Ask:
     controls: list[Control] = field(default_factory=list)
     # The labels read so far. If any are simulated, every table and plot is marked.
     read: dict[tuple[Source, str], "Labels"] = field(default_factory=dict)
+    mistakes: list[InputError] | None = None
 
     def one(self, name: str, label: str, options: Mapping[str, str], default: str = "") -> str:
         """One of the options, which map a value to its words. The first is the default."""
@@ -63,8 +65,25 @@ class Ask:
         value = read_number(text)
         if value is None or not least <= value <= most or (whole and not isinstance(value, int)):
             kind = "a whole number" if whole else "a number"
-            raise InputError(f"{label} has to be {kind} from {least:,} to {most:,}.")
+            mistake = InputError(f"{label} has to be {kind} from {least:,.10g} to {most:,.10g}.")
+            if self.mistakes is None:
+                raise mistake
+            self.mistakes.append(mistake)
+            return default
         return value
+
+    def heading(self, label: str) -> None:
+        """Starts a new row of controls."""
+        self.controls.append(Control("heading", "", label, []))
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """A bad number is refused only at the end, so that the form keeps those after it."""
+        self.mistakes = []
+        yield
+        mistakes, self.mistakes = self.mistakes, None
+        if mistakes:
+            raise mistakes[0]
 
     def text(self, name: str) -> str:
         """A value of the query that has no control."""

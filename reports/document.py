@@ -44,7 +44,7 @@ Block = Annotated[Text | Empty | Table | Plot | Custom, Field(discriminator="kin
 
 @dataclass
 class Control:
-    kind: Literal["one", "many", "number"]
+    kind: Literal["one", "many", "number", "heading"]
     name: str
     label: str
     chosen: list[str]
@@ -52,7 +52,7 @@ class Control:
 
     @property
     def offers_a_choice(self) -> bool:
-        return self.kind == "number" or len(self.options) > 1
+        return self.kind in ("number", "heading") or len(self.options) > 1
 
 
 @dataclass
@@ -71,7 +71,8 @@ class Document:
 
     @property
     def offered(self) -> list[Control]:
-        return [control for control in self.controls if control.offers_a_choice]
+        offered = (control for control in self.controls if control.offers_a_choice)
+        return sorted(offered, key=lambda control: control.kind == "many")
 
     @property
     def controls_id(self) -> str:

@@ -29,6 +29,12 @@ def stamp_with_people(study: Study) -> str:
     return ".".join([study.stamp(), *map(str, roster.head_count(study).values())])
 
 
+def stamp_with_design(study: Study) -> str:
+    """A plan starts from the study's targets and items."""
+    design = (study.labels_per_item, study.tasks_per_participant, study.dataset_id)
+    return ".".join([study.stamp(), *map(str, design), str(study.arms.count())])
+
+
 PAGES = {
     page.slug: page
     for page in [
@@ -41,8 +47,18 @@ PAGES = {
             peers=True,
             stamp=stamp_with_people,
         ),
+        Page("criteria", "Which criterion splits people", "reports.diagnosis.splitting.build"),
+        Page("contested", "Contested items", "reports.diagnosis.contested.build", listed=False),
+        Page("what-if", "What if", "reports.diagnosis.whatif.build"),
         Page("raters", "Raters", "reports.raters.build"),
         Page("paper", "For the paper", "reports.paper.build", peers=True, stamp=stamp_with_people),
         Page("exclusions", "Exclusions", "reports.exclusions.build", stamp=stamp_with_people),
+        Page(
+            "power",
+            "Before paying",
+            "reports.diagnosis.planning.build",
+            at_once_below=0,
+            stamp=stamp_with_design,
+        ),
     ]
 }

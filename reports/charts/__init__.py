@@ -6,12 +6,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reports.charts.canvas import NARROW, WIDE
+from reports.charts.curve import Curve
 from reports.charts.heatmap import Heatmap
 from reports.charts.intervals import Intervals
 from reports.charts.shares import Shares
 from reports.wording import SIMULATED
 
-Chart = Annotated[Intervals | Shares | Heatmap, Field(discriminator="kind")]
+Chart = Annotated[Intervals | Shares | Heatmap | Curve, Field(discriminator="kind")]
 
 MARK_HEIGHT = 18
 

@@ -1,0 +1,1 @@
+"""Reports that help to improve a rubric, and to plan the study that tests it."""
