@@ -68,8 +68,8 @@ def total(arms: list[ArmFill]) -> Fill:
 def people_by_arm(study: Study) -> dict[int, dict[str, int]]:
     """How many have each of `roster.STANDINGS`."""
     counts: dict[int, dict[str, int]] = defaultdict(lambda: dict.fromkeys(roster.STANDINGS, 0))
-    people = roster.participants(study).order_by().values_list("arm", "standing")
-    for arm, standing, count in people.annotate(Count("pk")):
+    people: QuerySet[Any] = roster.participants(study).order_by()
+    for arm, standing, count in people.values_list("arm", "standing").annotate(Count("pk")):
         counts[arm][standing] = count
     return counts
 

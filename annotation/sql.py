@@ -10,6 +10,8 @@ from django.db import DEFAULT_DB_ALIAS, connections, models
 
 M = TypeVar("M", bound=models.Model)
 
+COPY_FROM = 100  # rows: PostgreSQL's bulk load is then much quicker than as many inserts
+
 
 def execute(statement: str, *params: object) -> int:
     """Run a statement, and return the number of rows that it changed."""
@@ -48,8 +50,15 @@ def insert_many(
     model: type[models.Model], names: Sequence[str], values: Iterable[Sequence[Any]]
 ) -> None:
     """Insert rows that are ready for the database: JSON comes as text."""
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        cursor.executemany(_insert(model, names), list(values))
+    db, batch = connections[DEFAULT_DB_ALIAS], list(values)
+    with db.cursor() as cursor:
+        if db.vendor != "postgresql" or len(batch) < COPY_FROM:
+            cursor.executemany(_insert(model, names), batch)
+            return
+        statement = f"COPY {model._meta.db_table} ({_quoted(names)}) FROM STDIN"
+        with db.wrap_database_errors, cursor.copy(statement) as copy:
+            for row in batch:
+                copy.write_row(row)
 
 
 def update(instance: models.Model, *names: str) -> None:

@@ -29,7 +29,7 @@ def items_import(request: HttpRequest, study: Study) -> HttpResponse:
         return render(request, "console/setup/upload.html", {"study": study})
     if job and job.params["upload"] != upload.pk:
         job = None
-    context = {"study": study, "upload": upload, "job": job}
+    context: dict[str, Any] = {"study": study, "upload": upload, "job": job}
     if job and job.active:
         return render(request, "console/setup/importing.html", context)
     context |= _matching(request, upload, job)

@@ -98,6 +98,14 @@ def test_columns_are_guessed(ada, content, rubric, guesses):
         assert ada.value(f"Column for “{field}”") == guesses[field]
 
 
+def test_texts_and_labels_survive_a_bulk_load(ada):
+    study, text = ada.create(), '\\N\t"\\.\r\n\\u0041 👩‍🎨'
+    rows = [{"text": f"{n}{text}", "gold": "yes"} for n in range(300)]
+    ada.upload("a.json", json.dumps(rows)).run_import({"Add a column of labels": "gold"})
+    assert {fields["text"] for _, _, fields, _ in contents(study)} == {row["text"] for row in rows}
+    assert list(imported_values(study).values()) == [{"toxic": 1}] * 300
+
+
 def test_a_file_that_is_imported_twice_replaces_itself(ada):
     study = ada.create()
     ada.upload("items.csv", numbered(9)).run_import()
