@@ -103,10 +103,10 @@ class Ask:
             self.read[source, part] = read_counted(source, part, self.progress)
         return self.read[source, part]
 
-    def link(self, page: str, **query: Any) -> str:
+    def link(self, page: str, /, **query: Any) -> str:
         return reverse("study-report", args=[self.study.slug, page], query=query)
 
-    def turned_to(self, page: str, **query: Sequence[str]) -> "Ask":
+    def turned_to(self, page: str, /, **query: Sequence[str]) -> "Ask":
         """For another report, with the labels that this one has read."""
         asked = {name: list(values) for name, values in query.items()}
         other = replace(self, page=PAGES[page], query=asked, controls=[])

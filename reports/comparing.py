@@ -78,9 +78,8 @@ def _default(ask: Ask, sources: Sequence[Source]) -> list[Source]:
     groups, single = _parted(sources)
     own = [source for source in groups if source.study == ask.study]
     arms, models = [s for s in own if s.is_arm], [s for s in single if s.kind == Kind.MODEL]
-    real = [source for source in groups if source.study.is_demo == ask.study.is_demo]
     chosen = []
-    for circles in ([arms, own, real], [models, single]):
+    for circles in ([arms, own, groups], [models, single]):
         chosen += next((circle for circle in circles if len(circle) > 1), [])[:MOST_SIDES]
     return chosen
 
@@ -164,7 +163,11 @@ def _cautions(sides: Sequence[Source], figures: Sequence[Figures]) -> Iterator[B
         for each in side["prevalence"]["shares"]:
             by_label.setdefault(each["label"], {})[side["name"]] = each["share"]
     gaps = {label: float(np.ptp(list(shares.values()))) for label, shares in by_label.items()}
-    if gaps and gaps[label := max(gaps, key=lambda label: round(gaps[label], 9))] >= PREVALENCE_GAP:
+    if (
+        gaps
+        and gaps[label := max(reversed(gaps), key=lambda label: round(gaps[label], 9))]
+        >= PREVALENCE_GAP
+    ):
         shares = listed(f"{share:.0%} in “{name}”" for name, share in by_label[label].items())
         text = (
             f"The sides differ in what they find: the share of “{label}” is {shares}. The more one "

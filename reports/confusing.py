@@ -97,7 +97,7 @@ class Facing:
         )
         if ratings.n_raters > 2:
             help += " An item with several raters can be in several cells."
-        columns = [f"{first} (rows), {second} (columns)", *labels]
+        columns = [f"{first} ↓ {second} →", *labels]
         return Table(f"confusion-{self.slug}", title, columns, rows, help, folded=folded)
 
     def _cell(self, matrix: Any, row: int, column: int) -> Cell:

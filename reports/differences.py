@@ -51,11 +51,19 @@ def difference_blocks(
     if corrected:
         intervals = "Intervals widened by Holm's correction, to an error of 5% for all together"
     if any(each.result.difference is not None for each in found):
-        points = [
-            Point.of(f"less {each.second}", each.estimate, group=each.first) for each in found
-        ]
-        chart = Intervals(points, "Difference and its interval", (-0.1, 0.1), percent=percent)
-        help = f"{intervals}. Right of 0, the first side agrees more."
+        points = [Point.of(f"less {d.second}", d.estimate, group=d.first) for d in found]
+        if len(found) == 1:
+            [only] = found
+            sides = {only.first: only.result.first, only.second: only.result.second}
+            points = [
+                *(
+                    Point.of(n, side.estimate.as_dict(), "Each, over items")
+                    for n, side in sides.items()
+                ),
+                Point.of("First less second", only.estimate, "Difference"),
+            ]
+        chart = Intervals(points, "Estimate and interval", (-0.1, 0.1), percent=percent)
+        help = f"{intervals}. A difference above 0 favours the first side."
         if any(each.result.low is not None and not each.result.general for each in found):
             help += " With too few annotators, an interval holds for these people only."
         yield Plot(f"{name}-plot", title, chart, help)

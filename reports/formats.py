@@ -24,6 +24,8 @@ LATEX = str.maketrans(
         "κ": r"$\kappa$",
         "λ": r"$\lambda$",
         "−": "$-$",
+        "↓": r"$\downarrow$",
+        "→": r"$\rightarrow$",
         "≥": r"$\geq$",
         "≤": r"$\leq$",
     }

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from reports import between, tables, wording
@@ -84,6 +85,8 @@ def _within(sources: Sequence[Source], groups: Sequence[Figures], name: str) -> 
         if any(group["coefficients"][key]["value"] is not None for group in groups)
         for title, group in zip(titles, groups, strict=True)
     ]
+    if len(groups) == 1:
+        points = [replace(point, label=point.group, group="") for point in points]
     if points:
         help = "0 is chance, and 1 is perfect agreement. The intervals hold for these raters only"
         if len(groups) > 1:
@@ -124,9 +127,9 @@ def _divergence(group: Figures) -> str | None:
         return None
     short = "κ" if nominal else "α"
     return (
-        f"In “{group['name']}”, {gwet['name']} ({number(gwet['value'], 2)}) is well above "
-        f"{kappa['name']} ({number(kappa['value'], 2)}) because one label dominates: "
-        f"{top['share']:.0%} are “{top['label']}”. {short} puts most agreement on so common a "
+        f"In “{group['name']}”, {gwet['name']} is {number(gwet['value'], 2)} and {kappa['name']} "
+        f"only {number(kappa['value'], 2)}, because one label dominates: {top['share']:.0%} are "
+        f"“{top['label']}”. {short} puts most agreement on so common a "
         "label down to chance, and Gwet's coefficient does not. Report both, with the shares."
     )
 

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from agreement import Pairs
 from reports.against_people import voice_of
 from reports.ask import Ask
 from reports.charts import Plot
@@ -46,19 +49,12 @@ def pair_blocks(
     rule = f"Only pairs that share {pairs.min_shared} items or more."
 
     blocks: list[Block] = [Text("Pairs of raters", "heading")]
-    shown = _closest(largest, list(owner))
-    place = {pk: index for index, pk in enumerate(shown)}
-    cells = []
-    for a, b, kappa in zip(
-        pairs.first.tolist(), pairs.second.tolist(), pairs.kappa.tolist(), strict=True
-    ):
-        i, j = place.get(pairs.raters[a]), place.get(pairs.raters[b])
-        if i is not None and j is not None and kappa == kappa:
-            cells.append((min(i, j), max(i, j), kappa))
-    if len(cells) > 1:
+    shown, cells = _heat(pairs)
+    # In a crowd, so few pairs meet that a map would be all but blank.
+    if mapped := len(cells) >= max(2, len(shown) - 1):
         help = f"{rule} A cell is blank for any other pair, and where κ is undefined."
-        if len(shown) == MOST_RATERS < len(pairs.raters):
-            help = f"The {len(shown)} of {len(pairs.raters):,} raters who share most. {help}"
+        if len(shown) < len(pairs.raters):
+            help = f"The {len(shown)} of {len(pairs.raters):,} raters who are in most pairs. {help}"
         chart = Heatmap([names[pk] for pk in shown], cells, measure)
         blocks.append(Plot("heat-map", f"{measure} on “{outcome.label}”, by pair", chart, help))
 
@@ -78,7 +74,7 @@ def pair_blocks(
         title = f"The {MOST_PAIRS} of {title} that share most"
     headings = ["Rater", "With", "Shared items", "Percent agreement", measure]
     rows = list(map(row, largest))
-    blocks.append(Table("pairs", title, headings, rows, rule, n_text=2, folded=bool(cells[1:])))
+    blocks.append(Table("pairs", title, headings, rows, rule, n_text=2, most=15, folded=mapped))
     named = [pair | {"raters": [names[pk] for pk in pair["raters"]]} for pair in largest]
     return blocks, pairs.summary() | {"largest": named}
 
@@ -96,7 +92,12 @@ def rater_names(sources: Sequence[Source]) -> dict[int, str]:
     }
 
 
-def _closest(pairs: Sequence[Figures], in_order: Sequence[int]) -> list[int]:
-    """The raters of the first pairs, as many as a heat map can show."""
-    found = list(dict.fromkeys(pk for pair in pairs for pk in pair["raters"]))[:MOST_RATERS]
-    return [pk for pk in in_order if pk in found]
+def _heat(pairs: Pairs) -> tuple[list[int], list[tuple[int, int, float]]]:
+    """The keys of the raters who are in most pairs, and the heat map's cells among them."""
+    ends = np.array(pairs.raters)[np.stack([pairs.first, pairs.second])]
+    kept = ~np.isnan(pairs.kappa)
+    raters, n_pairs = np.unique(ends[:, kept], return_counts=True)
+    kept &= np.isin(ends, raters[np.argsort(-n_pairs, kind="stable")[:MOST_RATERS]]).all(axis=0)
+    shown = np.unique(ends[:, kept])
+    first, second = np.sort(np.searchsorted(shown, ends[:, kept]), axis=0).tolist()
+    return shown.tolist(), list(zip(first, second, pairs.kappa[kept].tolist(), strict=True))

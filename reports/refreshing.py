@@ -85,8 +85,14 @@ def compute(ask: Ask) -> Report:
     with transaction.atomic():
         ask.progress(0, 0)
         report, _ = Report.objects.update_or_create(study=ask.study, key=ask.key, defaults=values)
-        others = ask.study.reports.exclude(key__in=[FIRST_PAGE, ask.key]).order_by("-rest_until")
-        Report.objects.filter(pk__in=others.values("pk")[KEPT_FOR_A_STUDY:]).delete()
-        ended = Job.objects.filter(kind=KIND, subject=subject_of(ask)).exclude(state__in=ACTIVE)
-        ended.delete()
+        _prune(ask)
     return report
+
+
+def _prune(ask: Ask) -> None:
+    """Forget the study's oldest reports, and the ended jobs of those and of this one."""
+    others = ask.study.reports.exclude(key__in=[FIRST_PAGE, ask.key]).order_by("-rest_until")
+    old = list(others.values_list("key", flat=True)[KEPT_FOR_A_STUDY:])
+    others.filter(key__in=old).delete()
+    subjects = [f"{ask.study.subject}:{key}" for key in (ask.key, *old)]
+    Job.objects.filter(kind=KIND, subject__in=subjects).exclude(state__in=ACTIVE).delete()

@@ -83,5 +83,6 @@ def sources_of(study: Study, *, named: bool = False) -> list[Source]:
 
 
 def peers_among(studies: QuerySet[Study], study: Study) -> list[Study]:
-    """Those that share the study's items, as its copies do."""
-    return list(studies.filter(dataset=study.dataset_id or 0).exclude(pk=study.pk).order_by("pk"))
+    """Those that share the study's items, as its copies do. Real and simulated never meet."""
+    alike = studies.filter(dataset=study.dataset_id or 0, is_demo=study.is_demo)
+    return list(alike.exclude(pk=study.pk).order_by("pk"))

@@ -1,9 +1,10 @@
 """What a chart draws on. Lengths are points, which a page shows as pixels."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reports.wording import one_line
 
@@ -33,6 +34,14 @@ LIGHT = Colours("#ffffff", "#1f2023", "#5d5f66", "#dedbd3", "#24589c", "#e7effa"
 DARK = Colours("#1f2125", "#e9e8e4", "#a8aab1", "#383b42", "#8db8f2", "#21324b", "#f59b94")
 
 
+class Box(NamedTuple):
+    left: float
+    top: float
+    width: float
+    height: float
+    fill: Any
+
+
 @dataclass(frozen=True)
 class Canvas:
     """Places are measured from the top left. Charts set their own margins, since Matplotlib's
@@ -46,6 +55,16 @@ class Canvas:
         full = self.figure.bbox.height
         box = (left / self.width, 1 - (top + height) / full, width / self.width, height / full)
         return self.figure.add_axes(box)
+
+    def boxes(self, boxes: Sequence[Box], edge: str = "none") -> None:
+        from matplotlib.collections import PolyCollection
+        from matplotlib.transforms import Affine2D
+
+        corners = [[(x, y), (x + w, y), (x + w, y + h), (x, y + h)] for x, y, w, h, _ in boxes]
+        fractions = Affine2D().scale(1 / self.width, -1 / self.figure.bbox.height).translate(0, 1)
+        shapes = PolyCollection(corners, facecolors=[box.fill for box in boxes], edgecolors=edge)
+        shapes.set(transform=fractions + self.figure.transFigure, linewidth=0.5)
+        self.figure.add_artist(shapes)
 
     def text(self, x: float, y: float, text: str, room: float = 0, **style: Any) -> None:
         """Centred on y, and cut short to fit `room`."""

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from reports.charts.canvas import WIDE, Canvas, ink_on, text_width
+from reports.charts.canvas import WIDE, Box, Canvas, ink_on, text_width
 from reports.wording import number
 
-BELOW = 76
+BELOW = 48
 
 
 @dataclass
@@ -25,47 +25,40 @@ class Heatmap:
         return f"Heat map of {self.measure} among {len(self.names)} raters, from {low} to {high}."
 
     def height(self, width: int) -> int:
-        return self._measures(width)[2] * (len(self.names) - 1) + BELOW
+        return self._measures(width)[2] * len(self.names) + BELOW
 
     def draw(self, canvas: Canvas) -> None:
-        import numpy as np
         from matplotlib.colors import LinearSegmentedColormap, Normalize
 
-        colours, n = canvas.colours, len(self.names) - 1
+        colours, n = canvas.colours, len(self.names)
         left, across, down = self._measures(canvas.width)
-        steps = [colours.bad, colours.soft, colours.accent]
+        steps = [colours.bad, colours.surface, colours.accent]
         shades = LinearSegmentedColormap.from_list("agreement", steps, 41)
         scale = Normalize(-1, 1)
-        grid = np.full((n, n), np.nan)
+        boxes = []
         for a, b, value in self.cells:
-            grid[b - 1, a] = value
+            x, y, fill = left + across * a, down * b, shades(scale(value))
+            boxes.append(Box(x + 1, y + 1, across - 2, down - 2, fill))
             if across >= 30:
-                ink = ink_on(shades(scale(value)))
-                x, y = left + across * (a + 0.5), down * (b - 0.5)
-                canvas.text(x, y, number(value, 2), ha="center", size=10, color=ink)
-        axes = canvas.axes(left, 0, across * n, down * n)
-        axes.pcolormesh(grid, cmap=shades, norm=scale, edgecolor=colours.surface, linewidth=0.5)
-        axes.set_ylim(n, 0)
-        axes.set_axis_off()
+                place = x + across / 2, y + down / 2
+                canvas.text(*place, number(value, 2), ha="center", size=10, color=ink_on(fill))
+        canvas.boxes(boxes, colours.line)
 
-        # Columns go by number, so that no name has to stand on end.
+        # A column has its rater's number on top, so that no name has to stand on end.
         size = min(12, down - 2)
         for index, name in enumerate(self.names):
-            if index:
-                canvas.text(0, down * (index - 0.5), f"{index + 1}  {name}", left - 6, size=size)
-            if index < n:
-                x = left + across * (index + 0.5)
-                canvas.text(x, down * n + 10, str(index + 1), ha="center", size=min(size, 10))
-        canvas.text(0, down * n + 10, f"1  {self.names[0]}", left - 6, size=size)
+            y, muted = down * (index + 0.5), {"color": colours.muted, "size": min(size, 10)}
+            canvas.text(0, y, f"{index + 1}. {name}", (left - 6) * 12 / size, size=size)
+            if index < n - 1:
+                canvas.text(left + across * (index + 0.5), y, str(index + 1), ha="center", **muted)
 
-        length = min(240, canvas.width - left - 10)
-        bar = canvas.axes(left, down * n + 34, length, 10)
-        edges = np.linspace(-1, 1, 42)
-        bar.pcolormesh(edges, [0, 1], [(edges[1:] + edges[:-1]) / 2], cmap=shades, norm=scale)
-        bar.set_axis_off()
+        step, top = min(240, canvas.width - left - 10) / shades.N, down * n + 14
+        canvas.boxes(
+            [Box(left + step * i, top, step + 0.5, 10, shades(i)) for i in range(shades.N)]
+        )
         for share, text in [(0, "−1"), (0.5, "0"), (1, "1")]:
-            canvas.text(left + length * share, down * n + 54, text, ha="center", size=10)
-        canvas.text(0, down * n + 39, self.measure, left - 12, color=colours.muted)
+            canvas.text(left + step * shades.N * share, top + 21, text, ha="center", size=10)
+        canvas.text(0, top + 5, self.measure, left - 8, color=colours.muted)
 
     def _measures(self, width: int) -> tuple[int, int, int]:
         """The room for names, and a cell's width and height."""

@@ -51,7 +51,10 @@ class Intervals:
         right = max(map(text_width, figures))
         room = width - right - 8
         if wide:
-            room = min(210, max(text_width(point.label) for point in self.points))
+            room = min(
+                240,
+                max(max(text_width(p.label), text_width(p.group) * 8 // 7) for p in self.points),
+            )
         left = room + 16 if wide else 14
         axes = canvas.axes(left, 0, width - left - (right + 12 if wide else 14), bottom)
 
@@ -60,7 +63,7 @@ class Intervals:
         for point, y, text in zip(self.points, places, figures, strict=True):
             if point.group != group:
                 group = point.group
-                canvas.text(1, y - lift - 22, group, weight="bold", **behind)
+                canvas.text(1, y - lift - 22, group, width * 7 / 8, weight="bold", **behind)
             style = {} if wide else behind
             canvas.text(1, y - lift, point.label, room, **style)
             canvas.text(width - 1, y - lift, text, ha="right", color=colours.muted, **style)

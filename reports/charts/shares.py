@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, Literal
 
-from reports.charts.canvas import WIDE, Canvas, ink_on, text_width
+from reports.charts.canvas import WIDE, Box, Canvas, ink_on, text_width
 
 ROW, LEGEND_ROW = 22, 20
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -29,16 +29,10 @@ class Shares:
         return self._legend(width)[-1][1] + LEGEND_ROW + ROW * len(self.rows) + 4
 
     def draw(self, canvas: Canvas) -> None:
-        from matplotlib.collections import PolyCollection
-
-        width, height, fills = canvas.width, self.height(canvas.width), self._fills()
-        axes = canvas.axes(0, 0, width, height)
-        axes.set(xlim=(0, width), ylim=(height, 0))
-        axes.set_axis_off()
-        boxes: list[tuple[float, float, float, float, Any]] = []
+        width, fills, boxes = canvas.width, self._fills(), []
         legend = self._legend(width)
         for (x, y), name, fill in zip(legend, self.categories, fills, strict=True):
-            boxes.append((x, x + 13, y, 13, fill))
+            boxes.append(Box(x, y - 6, 12, 12, fill))
             canvas.text(x + 18, y, name, 180)
 
         room = min(210 if width >= WIDE else 125, max(text_width(name) for name, _ in self.rows))
@@ -48,16 +42,11 @@ class Shares:
             canvas.text(0, y, name, room)
             for end, share, fill in zip(accumulate(shares), shares, fills, strict=True):
                 start = left + (end - share) * length
-                boxes.append((start, left + end * length, y, ROW - 3, fill))
+                boxes.append(Box(start, y - 9, share * length, 18, fill))
                 if share * length > 30:
                     middle = start + share * length / 2
                     canvas.text(middle, y, f"{share:.0%}", ha="center", size=10, color=ink_on(fill))
-        corners = [
-            [(a, y - h / 2), (b, y - h / 2), (b, y + h / 2), (a, y + h / 2)]
-            for a, b, y, h, _ in boxes
-        ]
-        faces, edge = [box[-1] for box in boxes], canvas.colours.surface
-        axes.add_collection(PolyCollection(corners, facecolors=faces, edgecolors=edge), False)
+        canvas.boxes(boxes, canvas.colours.surface)
 
     def _fills(self) -> list[Any]:
         from matplotlib import colormaps

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.utils import timezone
@@ -9,7 +10,7 @@ from annotation.deleting import delete_study
 from annotation.models import Study
 from jobs.models import Job
 from jobs.sweep import sweep
-from reports import figures, refreshing
+from reports import refreshing
 from reports.models import Report
 from reports.tasks import refresh_stale_reports
 from tests.factories import StudyFactory
@@ -17,7 +18,7 @@ from tests.people import Person
 from tests.test_reports.helpers import Reader, give
 from tests.workers import run_jobs
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("large")]
 
 JOBS = Job.objects.filter(kind=refreshing.KIND)
 
@@ -31,15 +32,15 @@ def sweep_and_work():
 
 
 def while_computing(monkeypatch, event):
-    compute = figures.compute_figures
+    compute = refreshing.build
 
-    def interrupted(study):
-        result = compute(study)
-        monkeypatch.setattr(figures, "compute_figures", compute)
+    def interrupted(ask):
+        result = compute(ask)
+        monkeypatch.setattr(refreshing, "build", compute)
         event()
         return result
 
-    monkeypatch.setattr(figures, "compute_figures", interrupted)
+    monkeypatch.setattr(refreshing, "build", interrupted)
 
 
 def test_the_sweep_follows_the_labels_and_keeps_one_job(no_rest):
@@ -50,7 +51,7 @@ def test_the_sweep_follows_the_labels_and_keeps_one_job(no_rest):
         Person(study).start().answer(toxic="yes")
         assert not JOBS.filter(state="queued")
         assert [sweep_and_work(), sweep_and_work()] == [1, 0]
-        assert sum(arm["n_labels"] for arm in Reader(study).download()["arms"]) == n
+        assert sum(arm["n_labels"] for arm in Reader(study).download()["sets"]) == n
     assert JOBS.count() == 2
 
 
@@ -73,7 +74,7 @@ def test_a_slow_report_rests_until_it_is_asked_for(monkeypatch):
     reader = Reader(study).look()
     assert "Labels have changed since. Next update:" in reader.text("#freshness")
     assert reader.download()["stale"] is True
-    assert "No label has changed since" in reader.recompute().text("#freshness")
+    assert "Up to date" in reader.recompute().text("#freshness")
 
     give(study, "B", [1])
     Report.objects.update(rest_until=timezone.now())
@@ -84,17 +85,19 @@ def test_a_label_that_arrives_meanwhile_is_not_missed(no_rest, monkeypatch):
     study = StudyFactory()
     while_computing(monkeypatch, lambda: give(study, "A", [1]))
     assert [sweep_and_work() for _ in range(3)] == [1, 1, 0]
-    assert Reader(study).download()["arms"][0]["n_labels"] == 1
+    assert Reader(study).download()["sets"][0]["n_labels"] == 1
 
 
-def test_a_failure_is_shown_keeps_the_figures_and_does_not_loop(no_rest):
+def test_a_failure_is_shown_keeps_the_figures_and_does_not_loop(no_rest, monkeypatch):
     study = StudyFactory()
     give(study, "A", [1, 0])
     sweep_and_work()
-    give(study, "B", [7])
+    give(study, "B", [1])
+    working = refreshing.build
+    monkeypatch.setattr(refreshing, "build", Mock(side_effect=MemoryError))
     assert [sweep_and_work(), sweep_and_work()] == [1, 0]
     reader = Reader(study).look()
-    assert "failed. The label 7 is not one of the categories" in reader.text("#freshness")
+    assert "failed. An unexpected error" in reader.text("#freshness")
     assert reader.table()["Labels"] == ["2"]
 
     give(study, "C", [1])
@@ -104,9 +107,45 @@ def test_a_failure_is_shown_keeps_the_figures_and_does_not_loop(no_rest):
     Report.objects.update(rest_until=timezone.now())
     assert sweep_and_work() == 0  # and the same labels are never tried twice
 
-    study.arms.get().label_set.raters.filter(name="B").update(excluded=True)
+    monkeypatch.setattr(refreshing, "build", working)
     assert "failed" not in reader.recompute().text("#freshness")
     assert JOBS.count() == 1
+
+
+def test_a_large_study_is_never_computed_in_a_request(no_rest, monkeypatch):
+    monkeypatch.setattr("reports.reading.CHUNK", 2)
+    study = StudyFactory()
+    give(study, "A", [1, 0, 1, 1])
+    reader, seen = Reader(study, "raters").look(), []
+    assert "Computing this report" in reader.text(".empty")
+    assert reader.page.select("#freshness progress")
+    assert reader.client.get(reader.path + "figures.json").status_code == 302
+
+    monkeypatch.setattr(Job, "progress", lambda job, *counts: seen.append(counts))
+    run_jobs()
+    assert [counts for counts in seen if any(counts)] == [(2, 4), (4, 4)]
+    [name] = (each["id"] for each in reader.look().page.select(".exhibit"))
+    give(study, "B", [1])
+    assert "Out of date" in reader.look().text("#freshness")
+    assert b"Out of date" in reader.file(f"{name}.csv")
+    run_jobs()
+    assert b"Out of date" not in reader.file(f"{name}.csv")
+
+
+def test_a_label_outside_the_rubric_is_named():
+    study = StudyFactory()
+    give(study, "A", [7])
+    assert "The label 7 is not one of the categories" in Reader(study).recompute().text(".bad")
+
+
+def test_only_the_latest_reports_are_kept(monkeypatch):
+    monkeypatch.setattr(refreshing, "KEPT_FOR_A_STUDY", 2)
+    reader = Reader(StudyFactory()).recompute()
+    for n in range(6):
+        reader.recompute(sets=n)
+    assert Report.objects.count() == 4
+    assert JOBS.count() <= 4
+    assert "Up to date" in reader.look().text("#freshness")
 
 
 def test_the_page_notices_that_no_worker_runs():
@@ -135,7 +174,7 @@ def test_deleting_a_study_takes_its_report(no_rest, monkeypatch, midway):
 
 def test_the_web_process_needs_no_numpy():
     script = (
-        "import sys, django; django.setup(); import console.views.agreement, reports.tasks;"
+        "import sys, django; django.setup(); import console.views.reports, reports.tasks;"
         "print('numpy' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
