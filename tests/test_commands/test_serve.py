@@ -76,13 +76,11 @@ def test_a_study_runs_from_file_to_gold_and_the_worker_computes_agreement(site):
                 person.press("save", {"0-toxic": "yes" if person.text("text") == "First" else "no"})
         researcher = signed_in(site, link)
 
-        def fresh_figures():
-            response = researcher.get("/studies/tiny/agreement/figures.json")
-            figures = response.json() if "json" in response.headers["content-type"] else None
-            return figures if figures and not figures["stale"] else None
-
-        [outcome] = eventually(fresh_figures)["outcomes"]
-        assert outcome["arms"][0]["coefficients"]["cohen_kappa"]["value"] == 1
+        # A plot is drawn from the stored report, which so far only the worker can have made.
+        report = "/studies/tiny/reports/agreement/"
+        eventually(lambda: researcher.get(f"{report}plots/coefficients.svg").status_code == 200)
+        [arm] = researcher.get(f"{report}figures.json").json()["sets"]
+        assert arm["coefficients"]["cohen_kappa"]["value"] == 1
         assert researcher.get("/static/rubricate.css").status_code == 200
     gold = site.exported("tiny", "gold")
     assert {row["item"]: row["toxic"] for row in gold} == {"007": 1, "008": 0, "009": 0}
