@@ -21,8 +21,8 @@ IS_CHECK = Q(probe__purpose=Kind.CHECK)
 FAILED_A_CHECK = Exists(
     Assignment.objects.filter(IS_CHECK, participant=OuterRef("pk"), passed=False)
 )
-STOPPED = [Participant.Ending.FAILED_COMPREHENSION, Participant.Ending.FAILED_ATTENTION]
-STANDINGS = ("at_work", "finished", "stopped", "dropped_out", "excluded")
+SCREENED_OUT = [Participant.Ending.FAILED_COMPREHENSION, Participant.Ending.FAILED_ATTENTION]
+STANDINGS = ("at_work", "finished", "screened_out", "dropped_out", "excluded")
 
 
 class Page(NamedTuple):
@@ -91,7 +91,7 @@ def participants(study: Study) -> QuerySet[Participant]:
     """In the order in which they joined, each with a `standing`, one of STANDINGS."""
     standing = Case(
         When(rater__excluded=True, then=Value("excluded")),
-        When(ending__in=STOPPED, then=Value("stopped")),
+        When(ending__in=SCREENED_OUT, then=Value("screened_out")),
         When(~Q(ending=""), then=Value("finished")),
         When(seen_at__gt=timezone.now() - study.lease, then=Value("at_work")),
         default=Value("dropped_out"),
@@ -153,7 +153,7 @@ def _both_looks(raters: Sequence[int]) -> dict[int, list[tuple[Label, Label]]]:
         .order_by("sequence", "item_id")
     )
     firsts = Label.objects.in_bulk([second.first_pk for second in seconds])
-    looks = defaultdict(list)
+    looks: dict[int, list[tuple[Label, Label]]] = defaultdict(list)
     for second in seconds:
         if first := firsts.get(second.first_pk):
             looks[second.rater_id].append((first, second))

@@ -1,12 +1,14 @@
 """Importing a file that was uploaded in the browser."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from annotation import deleting
-from annotation.models import LabelSet, Study, Upload
+from annotation.models import LabelSet, LabelUpload, Study, Upload
 from annotation.studyfile import ImportSpec
 from criteria import Rubric
 from jobs import control
@@ -35,19 +37,26 @@ def rubrics_of(study: Study) -> list[Rubric]:
 def receive(study: Study, file: "UploadedFile[bytes]") -> Upload:
     """Keep a file until its columns are matched. It replaces any that was waiting."""
     check_can_import(study)
+    with keeping(upload := Upload(study=study), file):
+        check_can_import(study)
+        abandon(study)
+    return upload
+
+
+@contextmanager
+def keeping(upload: Upload | LabelUpload, file: "UploadedFile[bytes]") -> Iterator[None]:
+    """Store the file, and its row once the body has run under the study's lock. Or neither."""
     check_size(file)
-    upload = Upload(study=study, name=(file.name or "")[-255:])
+    upload.name = (file.name or "")[-255:]
     upload.file.save(upload.name, file, save=False)  # before the transaction: it can be slow
     try:
         with transaction.atomic():
-            study.lock()
-            check_can_import(study)
-            abandon(study)
+            upload.study.lock()
+            yield
             upload.save()
     except BaseException:
         upload.file.delete(save=False)
         raise
-    return upload
 
 
 def latest_import(study: Study) -> Job | None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from annotation import deleting
+from annotation import deleting, uploads
 from annotation.labelimport.spec import LabelsSpec
 from annotation.models import LabelUpload, Study
 from jobs import control
@@ -39,18 +39,10 @@ def import_file(
 
 def receive(study: Study, file: "UploadedFile[bytes]") -> LabelUpload:
     """Keep a file until its columns are matched. It replaces any that was waiting."""
-    upload = LabelUpload(study=study, name=(file.name or "")[-255:])
-    upload.file.save(upload.name, file, save=False)  # before the transaction: it can be slow
-    try:
-        with transaction.atomic():
-            study.lock()
-            if (job := control.latest(KIND, study.subject)) and job.active:
-                raise InputError("Another file is being imported. Wait for it, or cancel it.")
-            discard(study)
-            upload.save()
-    except BaseException:
-        upload.file.delete(save=False)
-        raise
+    with uploads.keeping(upload := LabelUpload(study=study), file):
+        if (job := control.latest(KIND, study.subject)) and job.active:
+            raise InputError("Another file is being imported. Wait for it, or cancel it.")
+        discard(study)
     return upload
 
 

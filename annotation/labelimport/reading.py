@@ -77,7 +77,7 @@ def read_labels(table: Table, study: Study, spec: LabelsSpec) -> Reading:
         raise InputError(f"No row is in the group “{group}”. {did_you_mean(group, groups)}")
 
     reader = CellReader(dict(spec.maps), set(map(spelling, spec.missing)))
-    sets, without_label = [], 0
+    sets, named, without_label = [], [], 0
     for part in rows.partition_by("group", maintain_order=True):
         unanswered = pl.col("status").is_in(UNANSWERED)
         answered, target = part.filter(~unanswered), targets.of(part)
@@ -94,12 +94,13 @@ def read_labels(table: Table, study: Study, spec: LabelsSpec) -> Reading:
         without_label += answered["row"].n_unique() - judged["row"].n_unique()
         empty = part.filter(unanswered).with_columns(answers=pl.lit("{}"), values=pl.lit("{}"))
         if len(labels := pl.concat([judged, empty], how="diagonal")):
-            rows_of.check_raters(table, labels)
+            named.append(labels.select("row", "rater", "group"))
             arm, outcome = (target, "") if isinstance(target, Arm) else (None, target.name)
             name = _name(table, spec, part["group"][0])
             sets.append(ReadSet(name, arm, outcome, _in_sequence(table, labels)))
     if not sets:
         raise InputError(f"{table.name} holds no labels.")
+    rows_of.check_names(table, pl.concat(named).sort("row"))
     if without_label:
         notes.append(f"Rows left out, since they hold no label: {without_label:,}.")
     notes += [f"“{word}” was read as no answer." for word in sorted(reader.read_as_missing)[:5]]

@@ -35,7 +35,7 @@ def long_rows(table: Table, study: Study, spec: LabelsSpec) -> pl.DataFrame:
     rows = pl.DataFrame(
         {"row": pl.int_range(len(table), eager=True), "item": table.frame[item]}
     ).with_columns(
-        group=_cells(table, group) if group else pl.lit(""),
+        group=names_in(table, group) if group else pl.lit(""),
         status=_cells(table, "status") if exported else pl.lit(COUNTED),
         simulated=_flag(table, "simulated"),
         excluded=_flag(table, "excluded"),
@@ -51,7 +51,7 @@ def long_rows(table: Table, study: Study, spec: LabelsSpec) -> pl.DataFrame:
             f"Name the column of {table.name} that says who gave each label or, if each rater "
             f"has a column, name those. {did_you_mean('rater', set(table.columns) - {item})}"
         )
-    return rows.with_columns(rater=_cells(table, rater))
+    return rows.with_columns(rater=names_in(table, rater))
 
 
 def without_rulings(table: Table, rows: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
@@ -103,11 +103,17 @@ def in_study(
     raise InputError(_fault(table, unknown, "the study has no item “{item}”.") + advice)
 
 
-def check_raters(table: Table, labels: pl.DataFrame) -> None:
+def check_names(table: Table, labels: pl.DataFrame) -> None:
+    """Of raters and of groups: two spellings of one name would split it in two."""
     refuse(table, labels.filter(pl.col("rater") == ""), "a label has no rater.")
     too_long = labels.filter(pl.col("rater").str.len_chars() > 3 * MAX_NAME)
     refuse(table, too_long, f"the rater’s name is longer than {3 * MAX_NAME} characters.")
-    check_ids(table, labels.select("row", "rater", item=pl.lit("")))
+    names = labels.select("row", "rater").unique("rater", keep="first", maintain_order=True)
+    twins = names.with_columns(bare=pl.col("rater").str.replace(r"[.,;]+$", "")).filter(
+        pl.col("bare") != pl.col("rater"), pl.col("bare").is_in(pl.col("rater").implode())
+    )
+    refuse(table, twins, "the rater “{rater}” may be “{bare}”. Spell them alike, or rename one.")
+    check_ids(table, labels.select("row", "rater", "group"))
 
 
 def refuse(table: Table, faulty: pl.DataFrame, cause: str) -> None:
@@ -135,6 +141,11 @@ def _from_wide(table: Table, rows: pl.DataFrame, spec: LabelsSpec, item: str) ->
         for c in raters
     )
     return stacked.sort("row", maintain_order=True)
+
+
+def names_in(table: Table, column: str) -> pl.Series:
+    """An accent may be saved as one character or as two."""
+    return _cells(table, column).str.normalize("NFC")
 
 
 def _cells(table: Table, column: str) -> pl.Series:

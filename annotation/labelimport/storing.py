@@ -133,4 +133,6 @@ def _batches(label_set: LabelSet, each: ReadSet, names: dict[str, str]) -> list[
         revision=pl.lit(1),
         created_at=pl.lit(connection.ops.adapt_datetimefield_value(timezone.now())),
     )
-    return list(rows.sort("rater_id", "item_id", "sequence").iter_slices(BATCH))
+    # Labels are indexed by item and by rater. In tiles, a batch touches few pages of either index.
+    tile = pl.col("item_id").rank("min") // (10 * BATCH)
+    return list(rows.sort(tile, "rater_id", "item_id", "sequence").iter_slices(BATCH))

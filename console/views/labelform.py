@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from annotation.labelimport import columns, guessing
+from annotation.labelimport import columns, guessing, rows
 from annotation.labelimport.reading import MAX_GROUPS
 from annotation.labelimport.spec import LabelsSpec
 from annotation.models import Study
@@ -59,7 +59,7 @@ class LabelForm(forms.Form):
         rubrics = list(self.arms.values())
         if len(self.arms) > 1 and not exported:
             arms = {"": "Find it by the columns", **{name: name for name in self.arms}}
-            groups = self.table.frame[group].str.strip_chars().unique().sort() if group else []
+            groups = rows.names_in(self.table, group).unique().sort().to_list() if group else []
             self.said["arms"] = {
                 value: arm
                 for value in groups[:MAX_GROUPS]

@@ -149,6 +149,7 @@ def test_text_stays_text_and_answers_that_were_not_asked_for_are_counted(reviews
         (",bo,no", [], "row 5: the item’s id is empty"),
         ("t1,,no", [], "row 5: a label has no rater"),
         ("t2,Ann,no", [], "row 5, the rater “Ann” may be “ann”"),
+        ("t2,ann.,no", [], "row 5: the rater “ann.” may be “ann”"),
         ("", ["--map", "yes=no"], "row 3, “label”: “no” is not in the map"),
         ("", ["--map", "yes"], "--map needs an ="),
         ("", ["--outcome", "toxik"], "Did you mean “toxic”?"),
@@ -200,6 +201,11 @@ def test_a_sample_takes_a_file_of_the_whole_source_only_by_choice(run):
     assert len(stored(study)) == 8
 
 
+def test_a_name_is_one_rater_however_its_accent_is_saved(study, run):
+    run(study, "item,rater,label\nt0,Zo\u00eb,1\nt1,Zoe\u0308,1\n", "--keep-names")
+    assert stored(study, "rater__name") == [("Zoë",), ("Zoë",)]
+
+
 def test_a_second_row_is_a_repeat(study, run):
     run(study, LONG + "t0,ann,no\nt0,ann,yes\n")
     assert stored(study, "item__key", "status", "values")[:4] == [
@@ -226,6 +232,8 @@ def test_groups_become_sets_under_their_own_arms(run):
     study = StudyFactory(rubrics={"full": RUBRIC, "plain": "toxicity-plain"})
     content = "item,rater,condition,stars,signs,toxic\nt0,a,A,4,vague,\nt0,b,B,,,no\nt1,a,B,,,yes\n"
     assert "Name the arm" in run(study, content).stderr
+    twins = run(study, content + "t2,a,b,,,no\n", "--group", "condition")
+    assert "the group “b” may be “B”" in twins.stderr
     sets = json.loads(run(study, content, "--group", "condition", "--arm", "A=full").stdout)
     assert [(each["set"], each["arm"], each["labels"]) for each in sets] == [
         ("ratings: A", "full", 1),

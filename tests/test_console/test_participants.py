@@ -84,7 +84,7 @@ def test_every_state_has_its_name_and_its_page(study):
         "At work",
         "Dropped out",
         "Excluded",
-        "Stopped failed comprehension",
+        "Screened out failed comprehension",
         "Withdrew",
     ]
     client = signed_in(study.owner)
