@@ -78,6 +78,9 @@ def change_settings(study: Study, settings: Settings) -> None:
     if settings.name != study.name:
         for membership in study.memberships.select_related("user"):
             check_name_is_free(membership.user, settings.name)
+    joined = study.arms.filter(participants__isnull=False)
+    if settings.recruitment != study.recruitment and joined.exists():
+        raise InputError("People have joined, so the recruitment stays. Copy the study instead.")
     if settings.labels_per_item < study.labels_per_item and study.state != State.DRAFT:
         raise InputError("Once a study has opened, its labels per item can only go up.")
     if settings.labels_per_item > study.labels_per_item:

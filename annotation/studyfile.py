@@ -119,7 +119,9 @@ class Settings(Strict):
     minutes_per_task: int = Field(
         default=30, ge=1, le=7 * 24 * 60, description="After that, it returns to the pool."
     )
-    recruitment: Literal["link"] = "link"
+    recruitment: Literal["link", "prolific"] = Field(
+        default="link", description="Prolific adds a tab for its link, codes and pay."
+    )
     content_warning: Prose = Field(
         default=DEFAULT_WARNING, max_length=10_000, description="Shown first. It may be empty."
     )

@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "rubricate",
     "console",
     "llm_autolabel",
+    "recruitment",
     "reports",
     "annotation",
     "jobs",
@@ -116,10 +117,19 @@ CELERY_TASK_PUBLISH_RETRY = False  # the sweep sends a lost message again
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
+PROLIFIC_TOKEN = env.str("PROLIFIC_TOKEN", default="").strip()
+PROLIFIC_URL = (env.str("PROLIFIC_URL", default="") or "https://api.prolific.com").rstrip("/")
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {
+            "class": "recruitment.privacy.Formatter",
+            "format": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django.request": {"level": "ERROR"}},

@@ -12,6 +12,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 urlpatterns = [
+    path("", include("recruitment.urls")),
     path("s/<slug:token>/", include("annotation.urls")),
     path("healthz", healthz),
     path("", include("accounts.urls")),

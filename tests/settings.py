@@ -8,6 +8,7 @@ import tempfile
 _home = tempfile.mkdtemp(prefix="rubricate-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 os.environ["RUBRICATE_HOME"] = _home
+os.environ["PROLIFIC_TOKEN"] = ""  # a developer's own must never spend in a test
 
 from rubricate.settings import *  # noqa: E402, F403
 from rubricate.settings import DATABASES, HOME  # noqa: E402

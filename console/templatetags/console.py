@@ -10,6 +10,7 @@ TABS = {
     "": "Overview",
     "items/": "Items",
     "participants/": "Participants",
+    "prolific/": "Prolific",
     "models/": "Models",
     "reports/": "Reports",
     "gold/": "Gold",
@@ -26,5 +27,6 @@ def study_tabs(context: template.RequestContext) -> dict[str, Any]:
     tabs = [
         {"url": root + part, "label": label, "current": part == current}
         for part, label in TABS.items()
+        if part != "prolific/" or context["study"].recruitment == "prolific"
     ]
     return {"tabs": tabs}

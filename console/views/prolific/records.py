@@ -1,0 +1,59 @@
+"""Demographics, the key file and the log."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST, require_safe
+
+from console.access import researcher
+from console.views.prolific.frame import listing_view, show
+from recruitment import demographics, keyfile, rights
+from recruitment.models import Listing
+from tabular.errors import InputError
+from tabular.write import FORMATS, write_table
+
+
+@require_safe
+@listing_view
+def records(request: HttpRequest, listing: Listing) -> HttpResponse:
+    page = Paginator(listing.acts.order_by("-pk"), 50).get_page(request.GET.get("page"))
+    described = listing.submissions.exclude(demographics={}).count()
+    return show(request, listing, "records", page=page, described=described)
+
+
+@require_POST
+@listing_view
+def import_export(request: HttpRequest, listing: Listing) -> HttpResponse:
+    """The file is not kept."""
+    rights.check_owns(researcher(request), listing.study)
+    if (file := request.FILES.get("file")) is None:
+        raise InputError("Choose the file that you downloaded from Prolific.")
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "export")
+        path.write_bytes(file.read(demographics.MOST_BYTES + 1))
+        imported = demographics.import_export(listing, request.user, path, file.name)
+    messages.success(request, str(imported))
+    return redirect("prolific-records", listing.study.slug)
+
+
+@require_POST
+@listing_view
+def key_file(request: HttpRequest, listing: Listing) -> HttpResponse:
+    rights.check_owns(researcher(request), listing.study)
+    pieces = write_table(keyfile.COLUMNS, keyfile.key_rows(listing, request.user), "csv")
+    disposition = content_disposition_header(True, f"{listing.study.slug}-key.csv")
+    return HttpResponse(pieces, FORMATS["csv"], headers={"Content-Disposition": disposition})
+
+
+@require_POST
+@listing_view
+def find(request: HttpRequest, listing: Listing) -> HttpResponse:
+    """By POST, which keeps the id out of addresses and logs."""
+    rights.check_owns(researcher(request), listing.study)
+    found = keyfile.look_up(listing, request.user, request.POST.get("id", ""))
+    return redirect("prolific-submission", listing.study.slug, found.pk)

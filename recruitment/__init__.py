@@ -1,0 +1,1 @@
+"""Prolific: the way in, completion codes, the API, review and payment."""
