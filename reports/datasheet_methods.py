@@ -41,7 +41,8 @@ def ties(gold: GoldSet) -> str:
 
 
 def recruited(design: Figures) -> str:
-    return RECRUITED.get(design["recruitment"], design["recruitment"])
+    way: str = design["recruitment"]
+    return RECRUITED.get(way, way)
 
 
 def probes(design: Figures) -> str:

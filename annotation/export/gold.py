@@ -72,7 +72,7 @@ def _sealed(gold: GoldSet) -> Part:
     def verdicts() -> Iterator[tuple[int, Verdict]]:
         labels = gold.label_set.labels.order_by("item__row")
         for item, values, detail in labels.values_list("item", "values", "detail").iterator(CHUNK):
-            yield item, Verdict.stored(values.get(outcome.name), detail)
+            yield item, Verdict.stored(values.get(outcome.name), detail or {})
 
     name = arm.name if arm else None
     return Part(name, gold.source_name, outcome, gold.method, gold.number, gold.simulated, verdicts)

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 
 from annotation.ballots import CHUNK
 from annotation.export.table import Export, headed
@@ -10,7 +10,7 @@ def export_items(study: Study, *, everything: bool = False) -> Export:
     fields = study.dataset.fields if study.dataset else []
     hidden = study.dataset.hidden_columns if study.dataset and everything else []
 
-    def rows() -> Iterator[Sequence[object]]:
+    def rows() -> Generator[Sequence[object], None, None]:
         wanted = ["key", "task", "fields", *(["hidden"] if hidden else [])]
         items = study.items().order_by("row").values_list(*wanted)
         for key, task, texts, *rest in items.iterator(CHUNK // 5):

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ class Export(NamedTuple):
 
     name: str
     columns: dict[str, type]
-    rows: Iterator[Sequence[object]]
+    rows: Generator[Sequence[object], None, None]
     notes: Sequence[str] = ()
 
 
@@ -17,7 +17,7 @@ def headed(columns: Iterable[tuple[str, type]]) -> dict[str, type]:
     wanted = list(columns)
     reserved = {name.casefold() for name, _ in wanted}
     header: dict[str, type] = {}
-    used = set()
+    used: set[str] = set()
     for name, kind in wanted:
         if name.casefold() in used:
             others = (f"{name}_{n}" for n in count(2))

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import closing
 from typing import Any
 
 from django.contrib import messages
@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 from annotation.ballots import ballots_of
 from annotation.export import export_table
 from annotation.export.labels import SOURCES
+from annotation.export.table import Export
 from annotation.models import Study
 from console.access import study_view
 from tabular.errors import InputError
@@ -49,23 +50,29 @@ def download(request: HttpRequest, study: Study, table: str) -> HttpResponseBase
     exact = request.GET.get("format") == "exact"
     format = "csv" if exact else request.GET.get("format", "csv")
     try:
-        options = _options(request)
-        export = export_table(study, table, **options)
-        pieces = write_table(export.columns, export.rows, format, exact=exact)
-        first = list(islice(pieces, 1))  # what xlsx can't hold is refused before its first piece
+        export = export_table(study, table, **_options(request))
+        pieces = _pieces(export, format, exact=exact)
+        next(pieces)
     except InputError as error:
         messages.error(request, str(error))
         return redirect("study-export", study.slug)
     name = f"{study.slug}-{export.name}.{format}"
-    response = StreamingHttpResponse(_resumed(first, pieces), content_type=FORMATS[format])
+    response = StreamingHttpResponse(pieces, content_type=FORMATS[format])
     response["Content-Disposition"] = content_disposition_header(True, name)
     return response
 
 
-def _resumed(first: list[bytes], rest: Iterator[bytes]) -> Iterator[bytes]:
-    """Unlike a chain, this can be closed, so an abandoned download lets go of its cursor."""
-    yield from first
-    yield from rest
+def _pieces(export: Export, format: str, *, exact: bool) -> Iterator[bytes]:
+    """An empty piece comes first, once it is sure that the format can hold the table.
+
+    However it ends, the rows' cursor is closed: on SQLite, one left open would make this thread's
+    later writes fail.
+    """
+    with closing(export.rows):
+        pieces = write_table(export.columns, export.rows, format, exact=exact)
+        first = next(pieces, b"")
+        yield from (b"", first)
+        yield from pieces
 
 
 def _options(request: HttpRequest) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """Where a vote stands, sealing it, and the sealed sets."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -29,7 +31,7 @@ def gold(request: HttpRequest, study: Study) -> HttpResponse:
             return HttpResponse(headers={"HX-Redirect": address})
         return redirect(address)
     sets = study.gold_sets.defer("datasheet").reverse()
-    context = {"study": study, "sets": sets, "job": job}
+    context: dict[str, Any] = {"study": study, "sets": sets, "job": job}
     if ballots := ballots_of(study):
         ballot = _chosen(request, ballots)
         tally, counting = tallies.latest_tally(ballot, start="waiting" not in request.GET)

@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from annotation import display, tallies, ties
-from annotation.ballots import Ballot, get_ballot
+from annotation.ballots import Ballot, count, get_ballot
 from annotation.models import Item, LabelSet, Study
 from annotation.taskform import TaskForm, whole_number
 from console.access import researcher, study_view
@@ -60,7 +60,7 @@ def _next_page(request: HttpRequest, ballot: Ballot, skipped: int) -> HttpRespon
     last = ties.case_of(ballot, whole_number(request.GET.get("undo")))
     # Their extra label left it tied, so the decision comes next, wherever it is in the queue.
     case = last if last.step else ties.next_case(ballot, standing, researcher(request), skipped)
-    context = {
+    context: dict[str, Any] = {
         "left": len(standing.waiting),
         "skipped": skipped,
         "undo": last.item if last.verdict.status in LabelSet.Kind.values else None,
@@ -72,7 +72,7 @@ def _next_page(request: HttpRequest, ballot: Ballot, skipped: int) -> HttpRespon
     if case.step == LabelSet.Kind.TIE_BREAK:
         form = TaskForm(rubric, [item.fields])
         return _render(request, ballot, item, "blind", form=form, **context)
-    values = outcome.categories or sorted({*verdict.votes, verdict.tie_break} - {None}, key=float)
+    values = outcome.categories or sorted(count([*verdict.votes, verdict.tie_break]), key=float)
     context |= {
         "texts": display.texts_of(rubric, item.fields),
         "shown": ties.fingerprint(verdict),

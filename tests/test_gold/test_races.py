@@ -1,9 +1,14 @@
+from itertools import islice
+from unittest import mock
+
 import pytest
 
 from annotation.ballots import find_ballot
 from annotation.models import GoldSet, Label, LabelSet
+from console.views.export import download
 from reports.gold import seal_gold
 from tabular.errors import InputError
+from tests.factories import StudyFactory, texts
 from tests.test_annotation.test_races import together
 from tests.test_gold.helpers import Researcher, voted, voted_on_moods
 from tests.test_gold.test_ties import colleague
@@ -54,3 +59,19 @@ def test_a_double_click_stores_one_label_and_two_deciders_one_decision():
     pages = together(lambda pair: pair[0].press("Decide", value=pair[1]).text, deciders)
     assert sorted("settled meanwhile" in page for page in pages) == [False, True]
     assert Label.objects.filter(label_set__settles__isnull=False).count() == 2
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_a_download_that_is_abandoned_or_refused_leaves_the_connection_able_to_write(format):
+    study = StudyFactory(rows=[{"id": "long", "text": "a" * 40_000}, *texts(3500)])
+    request = RequestFactory().get("/", {"format": format})
+    request.user, request._messages = study.owner, CookieStorage(request)
+    response = download(request, slug=study.slug, table="items")
+    if response.streaming:
+        assert len(list(islice(response, 2))) == 2
+        with mock.patch("django.http.response.signals"):  # they would close the connection
+            response.close()
+    together(lambda _: study.touch(), ["from elsewhere"])
+    before = study.stamp()
+    study.touch()
+    assert study.stamp() != before
