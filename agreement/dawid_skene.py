@@ -13,7 +13,7 @@ from tabular.errors import InputError
 
 MOST_CELLS = 20_000_000
 MOST_ROUNDS = 500
-SETTLED = 1e-5
+SETTLED = 1e-4
 TIE = 1e-3
 FEW_RATERS = (
     "Dawid–Skene can't tell who is right unless some item has three labels, "
@@ -96,6 +96,7 @@ def dawid_skene(ratings: Ratings, smoothing: float = 0.1) -> DawidSkene:
     rounds, reason = 0, UNSETTLED if size.max() > 2 else FEW_RATERS
     while reason is UNSETTLED and rounds < MOST_ROUNDS:
         evidence = said @ np.log(confusion()).transpose(0, 2, 1).reshape(n * q, q)
+        evidence = np.asfortranarray(evidence)  # sums along short rows are then much quicker
         evidence += np.log(posterior.mean(axis=0) + 1e-300)
         # Rounded, or EM would grow the last bit of a sum until it broke an exact tie.
         previous, posterior = posterior, softmax(evidence, axis=1).round(10)

@@ -6,6 +6,7 @@ Times are of whole processes, start-up included, as the median of runs that take
 """
 
 import json
+import multiprocessing
 import os
 import statistics
 import subprocess
@@ -70,8 +71,9 @@ def median(runs: list[Run]) -> Run:
 
 def measure(folder: Path, size: int, runs: int) -> dict[str, Run]:
     one, two = (str(folder / f"{size}-{arms}.csv") for arms in (1, 2))
-    write_labels(Path(one), size, 1)
-    write_labels(Path(two), size, 2)
+    # In a process of its own, since a child's peak memory starts at its parent's.
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        pool.starmap(write_labels, [(Path(one), size, 1), (Path(two), size, 2)])
     commands = {
         "pandas script": [*SCRIPT, one],
         "agreement": [RUBRICATE, "agreement", one, "--json"],
