@@ -2,6 +2,8 @@ from itertools import islice
 from unittest import mock
 
 import pytest
+from django.contrib.messages.storage.cookie import CookieStorage
+from django.test import RequestFactory
 
 from annotation.ballots import find_ballot
 from annotation.models import GoldSet, Label, LabelSet
