@@ -93,7 +93,8 @@ def dawid_skene(ratings: Ratings, smoothing: float = 0.1) -> DawidSkene:
         counts = (said.T @ posterior).reshape(n, q, q).transpose(0, 2, 1) + prior
         return np.asarray(counts / counts.sum(axis=2, keepdims=True))
 
-    rounds, reason = 0, UNSETTLED if size.max() > 2 else FEW_RATERS
+    rounds = 0
+    reason: str | None = UNSETTLED if size.max() > 2 else FEW_RATERS
     while reason is UNSETTLED and rounds < MOST_ROUNDS:
         evidence = said @ np.log(confusion()).transpose(0, 2, 1).reshape(n * q, q)
         evidence = np.asfortranarray(evidence)  # sums along short rows are then much quicker

@@ -72,6 +72,7 @@ def _long_form(table: Table, columns: Columns) -> pl.DataFrame:
     row = pl.int_range(table.frame.height, eager=True)
     extras = {"group": columns.by, "cluster": columns.cluster, "side": columns.side}
     shared = {"row": row, **{key: cells(name) for key, name in extras.items() if name}}
+    shared |= {key: shared[key].str.normalize("NFC") for key in shared.keys() & {"group", "side"}}
     if not columns.raters:
         given = {"item": columns.item, "rater": columns.rater, "label": columns.label}
         names = {key: table.column(name or key) for key, name in given.items()}
@@ -141,7 +142,9 @@ def check_ids(table: Table, frame: pl.DataFrame) -> None:
     plain = pl.col("id").str.normalize("NFKC").str.replace(r"^(\d+)\.0+$", "$1")
     # Items' ids often differ in case alone, and their texts may serve as ids.
     numbers = pl.when(pl.col("id").str.contains(r"^[\d.]+$")).then(plain).otherwise("id")
-    names = dict.fromkeys(["rater", "group", "side"], plain.str.to_lowercase())
+    names = dict.fromkeys(
+        ["rater", "group", "side"], plain.str.to_lowercase().str.strip_chars(".,;*")
+    )
     for key, form in (names | {"item": numbers, "cluster": numbers}).items():
         if key not in frame:
             continue

@@ -173,7 +173,7 @@ class _Removal:
             rank = np.cumsum(left, axis=1) - left / 2 - n[:, None] / 2
             cells = votes[item[rows]].tocoo()
             apart = rank[unit[cells.row], cells.col] - rank[unit, label[rows]][cells.row]
-            own = np.bincount(cells.row, cells.data * apart**2, len(rows))
+            own: Any = np.bincount(cells.row, cells.data * apart**2, len(rows))
             total = 2 * (m * own - np.bincount(cells.row, cells.data * apart, len(rows)) ** 2)
             change = np.bincount(unit, self._change(*_alpha_terms(total, own, m), m), len(units))
             within = 2 * ((rank @ form) * rank).sum(axis=1) + change

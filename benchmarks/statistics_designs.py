@@ -75,7 +75,7 @@ class Model:
 
         truth = chance() < self.prevalence
         wrong = chance() < np.where(truth, self.misses, self.false_alarms)
-        return truth * 1.0, (truth ^ wrong) * 1.0, task
+        return truth.astype(np.float64), (truth ^ wrong).astype(np.float64), task
 
     def coverage(self, rng: np.random.Generator, studies: int) -> dict[str, float]:
         """The share of intervals that held the true value. The model labels ten times as much."""

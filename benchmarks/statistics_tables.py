@@ -76,7 +76,8 @@ def comparison_rows(studies: int) -> Iterator[list[str]]:
         rng, alarms = np.random.default_rng(1), []
         for _ in range(studies):
             rater = assign(design, rng)
-            result = compare(*as_ratings(simulate(design, rater, 1, rng)[:, 0], rater))
+            first, second = as_ratings(simulate(design, rater, 1, rng)[:, 0], rater)
+            result = compare(first, second)
             reach = stdtrit(design.items - 1, 0.975) * (result.se_items or np.inf)
             alarms.append(
                 (abs(result.difference or 0) > reach, result.verdict in ("higher", "lower"))

@@ -49,6 +49,11 @@ def test_the_groups_may_spell_a_label_differently(compared):
     assert typed.stdout == clean.stdout != ""
 
 
+def test_a_groups_accent_may_be_composed_or_not(compared):
+    arms = {"déjà": ARMS["plain"][:99], "de\u0301ja\u0300": ARMS["plain"][99:], "z": ARMS["short"]}
+    assert json.loads(compared(arms, "--group=arm", "--json").stdout)["groups"] == ["déjà", "z"]
+
+
 def test_the_same_people_in_both_groups_are_no_repeats(compared):
     again = arm(np.random.default_rng(2), "ABCD", range(60))
     result = compared(two_arms(criteria=again), "--group=arm", "--json")
@@ -89,6 +94,7 @@ def test_models(compared):
         (ARMS, "--models=A,Q", "no labels by the rater “Q”"),
         (ARMS, "--group=arm --coefficient=cohen_kappa", "exactly two raters"),
         ({"a": ARMS["plain"]}, "--group=arm", "different sides, not “a”"),
+        (two_arms(**{"plain.": ARMS["short"]}), "--group=arm", "“plain.” may be “plain”"),
         (two_arms(Plain=ARMS["short"]), "--group=arm", "the group “Plain” may be “plain”"),
         (two_arms(**{"": ARMS["short"]}), "--group=arm", "a label has no group"),
         (two_arms(plain=[(99, "A", 1)]), "--group=arm", "not labelled any item in common"),
