@@ -3,10 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+from django.db import OperationalError
 from django.db.models import Count, QuerySet, TextField
 from django.db.models.functions import Cast
 
@@ -45,7 +47,9 @@ def read_labels(query: QuerySet[Label], part: str, progress: Progress) -> Labels
         done += len(chunk)
         if len(chunk) == CHUNK:
             total = total or query.count()
-            progress(done, max(done, total))
+            # While this read is open, SQLite refuses our write if anyone else has written since.
+            with suppress(OperationalError):
+                progress(done, max(done, total))
     progress(0, 0)
     items, tasks, raters, records = np.hstack(codes)
     parsed = [json.loads(text) for text in distinct]
