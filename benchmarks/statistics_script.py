@@ -2,7 +2,7 @@
 
 python -m benchmarks.statistics_script FILE [DRAWS]
 
-With DRAWS, it also bootstraps the items, and reports the time of one draw. It counts the votes
+With DRAWS, it also bootstraps the items, and reports the CPU time of one draw. It counts the votes
 once and never builds a raters × items matrix, so it is the quick way to write such a script.
 """
 
@@ -23,12 +23,10 @@ def estimates(votes: np.ndarray) -> list[float]:
 
 def main(file: str, draws: str = "0") -> None:
     votes = pd.read_csv(file).groupby(["item", "label"]).size().unstack(fill_value=0).to_numpy()
-    values, rng, start = estimates(votes), np.random.default_rng(1), time.perf_counter()
+    values, rng, start = estimates(votes), np.random.default_rng(1), time.thread_time()
     for _ in range(int(draws)):
         estimates(votes[rng.integers(len(votes), size=len(votes))])
-    print(
-        json.dumps({"values": values, "draw": (time.perf_counter() - start) / max(int(draws), 1)})
-    )
+    print(json.dumps({"values": values, "draw": (time.thread_time() - start) / max(int(draws), 1)}))
 
 
 if __name__ == "__main__":

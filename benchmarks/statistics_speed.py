@@ -110,8 +110,8 @@ def main(runs: int, draws: int) -> None:
     click.echo(
         f"\nOn {SIZES[-1]:,} labels, agreement is {script.wall / ours.wall:.2f}x as fast as the "
         f"script ({script.cpu / ours.cpu:.2f}x by CPU time), and "
-        f"{(script.wall + 1000 * draw) / ours.wall:.0f}x as fast as the script with 1,000 "
-        f"bootstrap draws (scaled from {draws} draws of {1000 * draw:.0f} ms)."
+        f"{(script.cpu + 1000 * draw) / ours.cpu:.0f}x as fast as the script with 1,000 "
+        f"bootstrap draws (by CPU time, scaled from {draws} draws of {1000 * draw:.0f} ms)."
     )
     for name in ("agreement", "compare"):
         click.echo(
