@@ -13,6 +13,7 @@ from console.access import researcher
 from criteria import Checklist, Outcome, Rubric, Spans, score
 from criteria.examples import example_of
 from reports.diagnosis import versions
+from reports.diagnosis.criterion import criteria_of
 from reports.diagnosis.majority import coverage, majority_answers
 from reports.wording import value_label
 from tabular.errors import InputError
@@ -78,14 +79,13 @@ def _columns(outcome: Outcome, labels: list[Label]) -> list[list[Label]]:
 
 def _rows(rubric: Rubric, outcome: Outcome, given: list[Any]) -> list[tuple[str, list[str | None]]]:
     """The rows that anyone ticked, the other questions, and last the final label."""
-    rows = []
+    rows, criteria = [], criteria_of(rubric)
     for question in rubric.questions:
         name = question.name
         if isinstance(question, Checklist) and any(answers.get(name) for answers in given):
-            for row in question.rows:
-                ticks = [row.name in a[name] if name in a else None for a in given]
-                if any(ticks):
-                    rows.append((row.label, [{True: "✓", False: "", None: None}[t] for t in ticks]))
+            for row in (each for each in criteria if each.question is question):
+                if any(ticks := list(map(row.value, given))):
+                    rows.append((row.label, [None if n is None else "✓" * int(n) for n in ticks]))
         elif name != outcome.name and any(name in answers for answers in given):
             words = [display.describe(question, a[name]) if name in a else None for a in given]
             rows.append((question.label, words))

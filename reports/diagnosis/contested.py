@@ -48,7 +48,9 @@ def groups_with_answers(ask: Ask) -> list[Source]:
 def cards(splits: Splits, items: Sequence[int], title: str = "") -> Custom:
     """The page reads their texts and answers itself, as it knows who is reading."""
     context = {"set": splits.source.label_set.pk, "outcome": splits.outcome.name, "items": items}
-    return Custom("console/diagnosis/cards.html", context | {"title": title})
+    return Custom(
+        "console/diagnosis/cards.html", context | {"title": title, "marks": bool(splits.marked)}
+    )
 
 
 def _lists(splits: Splits) -> dict[str, tuple[str, Callable[[], list[int]]]]:

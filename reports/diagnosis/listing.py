@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from django.urls import reverse
-from django.utils.text import Truncator
 
 from agreement import Ratings
 from annotation.models import Study
@@ -50,10 +49,10 @@ def keys_of(study: Study, pks: Sequence[int]) -> list[str]:
 
 
 def _excerpt(texts: list[str]) -> str:
-    text = " / ".join(filter(None, texts))
-    return text if len(text) <= 200 else Truncator(text).chars(200)
+    room = max(200 // len(texts), 80)
+    return " / ".join(text[:room] + "…" * (len(text) > room) for text in texts if text)
 
 
 def _tally(votes: Mapping[Value, int], outcome: Outcome) -> str:
-    ranked = sorted(votes.items(), key=lambda vote: -vote[1])
+    ranked = sorted(votes.items(), key=lambda vote: (-vote[1], str(vote[0])))
     return ", ".join(f"{n:,} × {value_label(outcome, value)}" for value, n in ranked) or "None"

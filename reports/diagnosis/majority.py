@@ -29,12 +29,14 @@ def majority_answers(
         raise _no_majority(rubric.question(next(iter(error.errors))).label) from None
     if name := rubric.main_outcome:
         outcome, result = rubric.outcomes[name], score(rubric, answers).get(name)
-        voted = majority(Counter(score(rubric, each).get(name) for each in given))
-        if voted is not None and voted != result:
-            raise InputError(
-                f"Most raters reach “{value_label(outcome, voted)}” on “{outcome.label}”, but the "
-                "answers that most of them share don't."
-            )
+        values = Counter(
+            value for each in given if (value := score(rubric, each).get(name)) is not None
+        )
+        if values and (voted := majority(values)) != result:
+            if voted is None:
+                raise _no_majority(outcome.label)
+            reached = f"“{value_label(outcome, voted)}” on “{outcome.label}”"
+            raise InputError(f"The majority reaches {reached}, but by different answers.")
     return answers
 
 

@@ -17,9 +17,9 @@ NUMBERS: dict[str, dict[str, tuple[str, float, float, float]]] = {
         "items": ("Items", 400, 10, 10_000_000),
         "labels_per_item": ("Labels an item", 3, 2, 1000),
     },
-    "Guesses, in % of labels": {
-        "accuracy": ("Right without criteria", 80, 50, 100.0),
-        "effect": ("Gain from criteria", 10, -50, 50.0),
+    "Guesses, in percent": {
+        "accuracy": ("Accuracy", 80, 50, 100.0),
+        "effect": ("Effect on accuracy", 10, -50, 50.0),
         "spread": ("SD between people", 9, 0, 30.0),
         "prevalence": ("Truly “yes”", 50, 1, 99.0),
     },
@@ -74,10 +74,12 @@ def _pilot(ask: Ask, source: Source) -> dict[str, Any]:
     if found is None or ratings.n_shared_items < FEWEST_PILOT_ITEMS:
         return {}
     accuracy, prevalence = (round(100 * share) for share in found)
+    room = (100 - accuracy) // 2  # simulated people can't be better than always right
     known: dict[str, Any] = {
         "annotators": ratings.n_raters,
         "accuracy": accuracy,
-        "effect": min(10, (100 - accuracy) / 2),
+        "effect": min(10, room or 100 - accuracy),
+        "spread": min(9, room),
         "prevalence": min(max(prevalence, 1), 99),
     }
     if seconds := timing(labels.seconds):

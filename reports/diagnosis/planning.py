@@ -14,12 +14,14 @@ from reports.diagnosis.plan_form import read_plan
 from reports.document import Block, Document, Text
 from reports.table import Table, count_cell, estimate_cell, number_cell
 from reports.wording import LEADING, count, number
+from tabular.errors import InputError
 
 AIM = 0.8
 SIZES = (3, 5, 10, 20, 40, 80)
 # For each other size: the labels to simulate, and the fewest and most studies.
 BUDGET, FEWEST, MOST = 1_200_000, 200, 1000
 MARK = "From simulated studies: a plan, and no finding."
+TERMS = "Accuracy is the chance of a right label in one arm, and the other arm adds the effect."
 METHOD = (
     "Power is the share of simulated studies in which the comparison finds the effect on "
     "Krippendorff's α at the 5% level. Labels are yes or no, and items are independent."
@@ -41,12 +43,12 @@ def build(ask: Ask) -> Document:
     curve.sort(key=lambda each: each.design.annotators)
     price = _cost(plan, design)
     blocks: list[Block] = [
+        Text(f"{TERMS} {origin}", "help"),
         Text(f"{_chance(plan, own)} It costs {price.total:,.2f}.", "lead"),
         Text(f"{_advice(own, curve)} {_bill(price)}".strip()),
         *(Text(text, "notice") for text in _cautions(ask, plan, design)),
         Plot("power-plot", "Power by the number of annotators", _curve(own, curve), METHOD, [MARK]),
         _table(plan, own, curve),
-        Text(origin, "help"),
     ]
     points = [each.as_dict() | {"cost": _cost(plan, each.design).as_dict()} for each in curve]
     data = {"plan": plan, "power": own.as_dict(), "cost": price.as_dict(), "curve": points}
@@ -55,6 +57,8 @@ def build(ask: Ask) -> Document:
 
 def _design(plan: Mapping[str, Any]) -> Design:
     """A larger plan is simulated on as many items as can be."""
+    if not 50 <= plan["accuracy"] + plan["effect"] <= 100:
+        raise InputError("Accuracy plus the effect has to be from 50 to 100.")
     k = plan["labels_per_item"]
     shares = {name: plan[name] / 100 for name in ("prevalence", "accuracy", "spread", "effect")}
     return Design(plan["annotators"], min(plan["items"], MOST_LABELS // k), k, **shares)

@@ -108,7 +108,7 @@ class Splits(Sheets):
         found = span_overlap(column.item, column.rater, column.value, clusters=column.task)
         return {"question": question.name} | found.as_dict()
 
-    def link(self, page: str = "contested", **query: Any) -> str:
+    def link(self, page: str = "contested", /, **query: Any) -> str:
         return self.ask.link(page, sets=self.source.key, outcome=self.outcome.name, **query)
 
 

@@ -87,14 +87,18 @@ def _weakest(splits: Splits, agreement: list[dict[str, Any]]) -> str:
     """A rare row's α is too unsteady to lead with."""
     pairs = zip(splits.criteria, agreement, strict=True)
     split = [(criterion, each) for criterion, each in pairs if each["n_split_items"]]
-    if not (common := [pair for pair in split if not _is_rare(*pair)]):
+    common = [
+        (criterion, each)
+        for criterion, each in split
+        if each["coefficients"][LEADING]["low"] is not None and not _is_rare(criterion, each)
+    ]
+    if not common:
         return ""
     criterion, each = min(common, key=lambda pair: pair[1]["coefficients"][LEADING]["value"])
-    alpha = each["coefficients"][LEADING]
-    amount = number(alpha["value"], 2) if alpha["low"] is None else with_interval(alpha)
+    amount = with_interval(each["coefficients"][LEADING])
     if len(splits.criteria) == 1:
         return f"Krippendorff's α on “{criterion.label}” is {amount}."
-    start = "Agreement" if common == split else "Rare rows aside, agreement"
+    start = "Agreement" if common == split else "Rare answers aside, agreement"
     return f"{start} is lowest on “{criterion.label}”, where α is {amount}."
 
 
@@ -104,7 +108,8 @@ def _is_rare(criterion: Criterion, figures: Figures) -> bool:
 
 
 def _causes(splits: Splits, found: Figures) -> list[Block]:
-    points = [Point.of(cause["label"], cause["share"]) for cause in found["causes"][:MOST_PLOTTED]]
+    causes = [cause for cause in found["causes"][:MOST_PLOTTED] if cause["n_pairs"]]
+    points = [Point.of(cause["label"], cause["share"]) for cause in causes]
     points.append(Point.of(split_tables.SEVERAL, found["several"]["share"]))
     chart = Intervals(points, "Share of disagreements, with 95% interval", (0, 0), percent=True)
     help = (
@@ -121,7 +126,9 @@ def _agreement(splits: Splits, agreement: list[dict[str, Any]]) -> list[Block]:
     points = [Point.of(criterion.label, each["coefficients"][LEADING]) for criterion, each in pairs]
     points.sort(key=lambda point: 2 if point.value is None else point.value)
     chart = Intervals(points[:MOST_PLOTTED], "Krippendorff's α, with 95% interval")
-    blocks: list[Block] = [Plot("criteria-plot", "Agreement, lowest first", chart)]
+    bare = any(point.value is not None and point.low is None for point in chart.points)
+    help = "A dot without a line rests on too few answers for an interval." if bare else ""
+    blocks: list[Block] = [Plot("criteria-plot", "Agreement, lowest first", chart, help)]
     if rare := [f"“{criterion.label}”" for criterion, each in pairs if _is_rare(criterion, each)]:
         text = (
             f"Under {RARE:.0%} of the answers tick {listed(rare)}. On so rare a row, percent "

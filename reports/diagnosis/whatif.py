@@ -16,7 +16,7 @@ from reports.document import Custom, Document, Empty, Text
 
 EXPLORATORY = "Exploratory: rules changed after seeing the labels."
 CAUTION = (
-    "Exploratory. Rules that are tuned on these answers will do worse on new ones, and people "
+    "Exploratory. Rules that are tuned on these answers tend to do worse on new ones, and people "
     "might have answered differently under them. No stored label changes."
 )
 NOTHING_YET = Empty(
@@ -54,7 +54,7 @@ def build(ask: Ask) -> Document:
     if settings:
         data["derived"] = whatif_blocks.derived_values(before, after)
         words = "; ".join(
-            f"{dial.group}, {dial.label}: {dial.say(dial.value)} → {dial.say(settings[name])}"
+            f"{dial.label} ({dial.group}) from {dial.say(dial.value)} to {dial.say(settings[name])}"
             for name, dial in dials.items()
             if name in settings
         )

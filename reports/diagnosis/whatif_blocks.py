@@ -93,7 +93,7 @@ def comparison(
 
 def _table(outcome: Outcome, names: Sequence[str], sides: Sequence[Figures], help: str) -> Table:
     rows = tables.coefficient_rows(sides) + tables.prevalence_rows([s["prevalence"] for s in sides])
-    rows.append(tables.count_row("Labels", sides, "n_labels"))
+    rows.append([Cell("Labels"), *(count_cell(side["n_labels"]) for side in sides)])
     title = f"Agreement and prevalence of “{outcome.label}”"
     return Table("agreement", title, ["", *names], rows, help)
 
