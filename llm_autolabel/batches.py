@@ -21,6 +21,7 @@ from tabular.errors import InputError
 
 MAX_REQUESTS, MAX_BYTES = 5000, 100_000_000  # in one file; the API takes 50,000 and 200 MB
 ENDED = ("completed", "failed", "expired", "cancelled")
+FINAL = ("store", "pause")  # asking again would not help
 NOT_RUN = ("batch_expired", "batch_cancelled")
 SOONEST, LATEST = timedelta(seconds=1), timedelta(minutes=1)
 PATIENCE = timedelta(hours=26)
@@ -54,10 +55,7 @@ class Batcher:
         while not full and room > 0 and size < MAX_BYTES:
             chunk = list(islice(units, max(1, min(CHUNK, room // len(self.script.steps)))))
             if not chunk:
-                if not (worked or queued):
-                    with ledger.entry():
-                        ledger.lane["finished"] = True
-                elif ledger.lane["cursor"] <= run.last_item:
+                if ledger.lane["cursor"] <= run.last_item:
                     with ledger.entry():
                         ledger.lane["cursor"] = run.last_item + 1
                 break
@@ -100,7 +98,7 @@ class Batcher:
                 self.client.batches.cancel(batch.remote_id)
         except openai.APIError as error:
             reply = self.server.explain(error)
-            if reply.then in ("store", "pause") or age > PATIENCE:
+            if reply.then in FINAL or age > PATIENCE:
                 raise InputError(f"The Batch API failed. {reply.message}") from None
 
     def _submit(self, batch: Batch) -> bool:
@@ -114,6 +112,12 @@ class Batcher:
         if not batch.remote_id:
             if self.run.state == Run.State.CANCELLED:
                 return False
+            self._create(batch)
+        batch.save()
+        return True
+
+    def _create(self, batch: Batch) -> None:
+        try:
             batch.file_id = batch.file_id or self._upload(batch)
             with self.ledger.entry():
                 batch.save()
@@ -122,8 +126,10 @@ class Batcher:
                 endpoint="/v1/chat/completions",
                 completion_window="24h",
             ).id
-        batch.save()
-        return True
+        except openai.APIStatusError as error:
+            if self.server.explain(error).then in FINAL:
+                self._close(batch)  # it was refused, so the run is free to go on without batches
+            raise
 
     def _upload(self, batch: Batch) -> str:
         with tempfile.TemporaryFile() as file:
@@ -136,7 +142,7 @@ class Batcher:
 
     def _collect(self, batch: Batch, remote: Any) -> None:
         """An expired or cancelled batch keeps the results that it finished."""
-        replies = {}
+        replies: dict[str, Reply | None] = {}
         for file_id in filter(None, [remote.output_file_id, remote.error_file_id]):
             replies.update(self._results(file_id))
         places = batch.calls.order_by("item", "repeat").values_list("item", "repeat").distinct()

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from django.db import transaction
 
 from llm_autolabel import catalogue
-from llm_autolabel.models import Connection
+from llm_autolabel.models import Connection, Run
 from llm_autolabel.money import Prices
 from tabular.errors import InputError, did_you_mean
 
@@ -77,7 +77,10 @@ def define(connection: Connection) -> None:
 
 
 def remove(name: str) -> None:
-    Connection.objects.filter(pk=find(name).pk).update(origin=Origin.REMOVED)
+    connection = find(name)
+    Connection.objects.filter(pk=connection.pk).update(origin=Origin.REMOVED)
+    running = connection.runs.filter(state=Run.State.RUNNING)
+    running.update(state=Run.State.PAUSED, message=f"The connection “{name}” was removed.")
 
 
 def defined() -> list[Connection]:

@@ -138,11 +138,11 @@ class Ledger:
             self.job.progress(run.done, run.total)
             Call.objects.bulk_create(self.calls)
             Label.objects.bulk_create(self.labels)
-            if self.stop and run.done < run.total:
+            if self.stop:
                 self.pause(self.stop)
             yield
-            if run.state == Run.State.RUNNING and all(lane["finished"] for lane in run.lanes):
-                run.state = Run.State.DONE
+            if run.done >= run.total:
+                run.state, run.message = Run.State.DONE, ""
             run.save(update_fields=COUNTS)
         self._reset()
 

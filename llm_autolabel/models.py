@@ -66,7 +66,7 @@ class Run(models.Model):
     last_item = models.PositiveBigIntegerField()
     state = models.CharField(max_length=20, choices=State, default=State.PAUSED)
     message = models.TextField(blank=True, help_text="Why it is paused")
-    lanes = models.JSONField(default=list, help_text="For each job: cursor, reserved, finished")
+    lanes = models.JSONField(default=list, help_text="For each job: its cursor, what it reserved")
 
     total = models.PositiveBigIntegerField(help_text="Items times repeats")
     labelled = models.PositiveBigIntegerField(default=0)

@@ -25,7 +25,6 @@ GATHER = 0.012  # seconds for which replies gather, to share a transaction
 LOOK = 0.5  # between looks at the run's state and at other jobs
 SHORTEST_STEP, LONGEST_STEP = 3, 120
 FIRST_DELAY, LONGEST_DELAY, LONGEST_RETRY_AFTER = 0.5, 60, 120
-ATTEMPTS, THROTTLED_ATTEMPTS = 6, 12
 BROKEN = 10  # items in a row that the server rejected or failed
 MOST_AT_ONCE = 100  # items finished from the cache, in one transaction
 
@@ -65,7 +64,7 @@ class Pump:
             if arrived or due or self.ledger.calls or not (self.flying or self.waiting):
                 self._store_and_send(due)
             if not self.flying:
-                if self.run.state != Run.State.RUNNING or self.ledger.lane["finished"]:
+                if self.run.state != Run.State.RUNNING or not (self.waiting or self.upcoming):
                     return True
                 # A call that is being retried stays, or its attempts would never run out.
                 if self.ending and not any(ask.attempts for ask in self.waiting):
@@ -80,16 +79,15 @@ class Pump:
         self.flying.remove(ask)
         self.ledger.charge(ask.call, reply)
         ask.attempts += 1
-        throttled = reply.then == "wait" and not reply.gone
         if reply.then in ("retry", "wait"):
             delay = min(FIRST_DELAY * 2 ** (ask.attempts - 1), LONGEST_DELAY)
             delay = max(delay * random.uniform(0.75, 1), reply.retry_after or 0)
             if delay > LONGEST_RETRY_AFTER:
                 reply.then = "pause"
                 reply.message = f"The server asks for a wait of {delay / 60:,.0f} minutes."
-            elif ask.attempts < (THROTTLED_ATTEMPTS if throttled else ATTEMPTS):
+            elif ask.attempts < reply.attempts:
                 ask.not_before = time.monotonic() + delay
-                if throttled:  # the limit is the account's, so the other calls wait too
+                if reply.then == "wait":  # the cause is not this item, so the others wait too
                     hold = time.monotonic() + (reply.retry_after or FIRST_DELAY)
                     self.hold_until = max(self.hold_until, hold)
                 self.waiting.append(ask)
@@ -139,7 +137,7 @@ class Pump:
         reserved = sum(self.script.ceiling(ask.call) for ask in self.flying)
         with self.ledger.entry():
             cursor = min(open_items, default=self.run.last_item + 1)
-            self.ledger.lane.update(cursor=cursor, reserved=reserved, finished=not open_items)
+            self.ledger.lane.update(cursor=cursor, reserved=reserved)
             allowed = [ask for ask in due if self.ledger.reserve(ask.call)]
         for ask in due:
             if ask in allowed:

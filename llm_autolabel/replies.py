@@ -23,7 +23,7 @@ class Reply:
     # "retry" fails the item in the end, and "wait" pauses the run in the end.
     then: Literal["store", "retry", "wait", "pause"] = "store"
     retry_after: float | None = None
-    gone: bool = False  # the server could not be reached
+    attempts: int = 6
     billed: bool = False  # it may have been
     usage: Usage | None = None
     model: str = ""
@@ -87,7 +87,8 @@ def _error(status: int, body: dict[str, Any], model: str) -> Reply:
     if status < 400 or status == 405:
         return pause(f"The server takes no requests at this address ({status}). Check the address.")
     if status == 429:
-        return Reply(message=f"The server keeps throttling the calls. {said}".strip(), then="wait")
+        message = f"The server keeps throttling the calls. {said}".strip()
+        return Reply(message=message, then="wait", attempts=12)
     if status in (408, 409) or status >= 500:
         message = f"The server answered {status}. {said}".strip()
         # A gateway that gave up waiting may have left the model at work.

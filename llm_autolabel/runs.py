@@ -211,7 +211,7 @@ def _open_lanes(run: Run, options: Options, process: str) -> None:
     # What a dead job had set aside may have been spent. An open batch's is still set aside.
     held = run.reserved if run.batches.exists() else 0
     run.unconfirmed += run.reserved - held
-    run.lanes = [{"cursor": 0, "reserved": held, "finished": False} for _ in range(lanes)]
+    run.lanes = [{"cursor": 0, "reserved": held} for _ in range(lanes)]
     run.state, run.message = State.RUNNING if run.done < run.total else State.DONE, ""
     run.save()
     Job.objects.filter(subject__startswith=run.subject).delete()

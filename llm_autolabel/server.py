@@ -69,11 +69,12 @@ class Server:
             return reply
         if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
             where = self.connection.base_url
-            return Reply(message=f"The server at {where} can't be reached.", then="wait", gone=True)
+            return Reply(message=f"The server at {where} can't be reached.", then="wait")
         if isinstance(error, openai.APITimeoutError):
             message = f"No reply came within {self.connection.timeout:g} seconds."
-        else:
-            message = "The connection broke before the reply was complete."
+            # A model that is stuck in a loop will be stuck again, for just as long.
+            return Reply("", Cause.NO_REPLY, message, "retry", attempts=2, billed=True)
+        message = "The connection broke before the reply was complete."
         return Reply("", Cause.NO_REPLY, message, "retry", billed=True)
 
 

@@ -64,7 +64,7 @@ def run_here(run: Run, options: Options, connection: Connection, *, retry: bool)
             time.sleep(0.5)
     try:
         for job in runs.jobs_of(run):
-            control.run_here(job.kind, job.subject)
+            control.run_here(job.kind, job.subject, **job.params)
     except InputError as error:
         runs.pause(run, str(error))
     run.refresh_from_db()

@@ -157,6 +157,8 @@ class StandIn(ThreadingHTTPServer):
 
     def other(self, method, path, data, content_type):
         match [method, *path.split("?")[0].split("/")[2:]]:
+            case ["GET", "count"]:  # for the benchmark
+                return 200, {"count": self.count}, {}
             case ["POST", "files"]:
                 form = message_from_bytes(f"Content-Type: {content_type}\n\n".encode() + data)
                 [file] = [part for part in form.get_payload() if part.get_filename()]

@@ -27,7 +27,7 @@ def budget_field() -> forms.FloatField:
     return forms.FloatField(
         label="Budget in US dollars",
         required=False,
-        help_text="The run pauses before it could pass this.",
+        help_text="The run never spends more.",
     )
 
 
@@ -40,7 +40,7 @@ class RunForm(forms.Form):
         required=False,
         min_value=1,
         max_value=10**9,
-        help_text="Empty for all, or the first so many of the shuffle.",
+        help_text="Fewer are a random sample.",
     )
     repeats = forms.IntegerField(
         min_value=1, max_value=MAX_REPEATS, help_text="More than 1 tests it against itself."
@@ -72,6 +72,7 @@ class RunForm(forms.Form):
         fields["connection"].choices = [(name, str(c)) for name, c in self.connections.items()]
         for name in ("concurrency", "temperature", "max_output"):
             fields[name].widget.attrs["placeholder"] = "Default"
+        fields["limit"].widget.attrs["placeholder"] = "All"
         for name, template in TEMPLATES.items():
             fields[name] = forms.CharField(
                 label=TEMPLATE_LABELS[name],
@@ -106,9 +107,9 @@ class RunForm(forms.Form):
                 self.add_error(name, str(error))
         if self.errors:
             return
-        self.arm = self.arms[given.pop("arm")]
-        self.connection = self.connections[given.pop("connection")]
-        self.options = _checked(self, Options(templates=templates, **given), self.connection)
+        arm, connection = self.arms[given.pop("arm")], self.connections[given.pop("connection")]
+        self.options = _checked(self, Options(templates=templates, **given), connection)
+        self.chosen = (arm, connection, self.options)
 
 
 class ResumeForm(forms.Form):

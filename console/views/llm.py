@@ -51,11 +51,10 @@ def new_run(request: HttpRequest, study: Study) -> HttpResponseBase:
     context: dict[str, Any] = {"study": study, "form": form}
     try:
         if form.is_valid():
-            chosen = (form.arm, form.connection, form.options)
             if (action := request.POST.get("action")) in ("try", "start"):
-                run = running.start(*chosen, trial=action == "try")
+                run = running.start(*form.chosen, trial=action == "try")
                 return redirect("study-run", study.slug, run.pk)
-            draft = running.draft_run(*chosen)
+            draft = running.draft_run(*form.chosen)
             context["estimate"] = estimating.estimate(draft)
             context["prompts"] = estimating.exact_prompts(draft)
     except InputError as error:  # shown on the form, which keeps the edited templates

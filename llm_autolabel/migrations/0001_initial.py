@@ -116,7 +116,7 @@ class Migration(migrations.Migration):
                 (
                     "lanes",
                     models.JSONField(
-                        default=list, help_text="For each job: cursor, reserved, finished"
+                        default=list, help_text="For each job: its cursor, what it reserved"
                     ),
                 ),
                 ("total", models.PositiveBigIntegerField(help_text="Items times repeats")),

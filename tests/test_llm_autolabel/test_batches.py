@@ -86,6 +86,14 @@ def test_a_lost_reply_never_makes_a_second_batch(standin, lab):
     assert (run.labelled, len(standin.batches)) == (5, 1)
 
 
+def test_a_refused_batch_leaves_the_run_free_to_go_on_without(standin, lab):
+    standin.script = in_turn(error(400, "No batches for this model."))
+    run = worked(start(StudyFactory(), lab, batch=True))
+    assert (run.state, run.reserved, "No batches" in run.message) == ("paused", 0, True)
+    runs.resume(run, Options())
+    assert (worked(run).labelled, len(standin.batches)) == (5, 1)
+
+
 def test_a_paused_run_collects_its_batch_when_it_resumes(standin, lab):
     standin.batch_ending = None
     run = start(StudyFactory(), lab, batch=True)

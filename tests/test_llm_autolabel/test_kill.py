@@ -4,16 +4,25 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import threading
 from collections import Counter
 
 import pytest
 
+from rubricate.processes import worker_command
 from tests.openai_standin import item_of
 from tests.test_commands.test_serve import site  # noqa: F401
 from tests.test_llm_autolabel.helpers import until
 
 ITEMS, CONCURRENCY = 40, 4
+START = """
+from rubricate.bootstrap import start_django
+start_django()
+from annotation.models import Arm
+from llm_autolabel import connections, runs
+runs.start(Arm.objects.get(), connections.find("lab"), runs.Options())
+"""
 
 
 @pytest.fixture
@@ -51,3 +60,23 @@ def test_a_killed_command_repeats_only_the_calls_in_flight(study, standin):
     assert sorted(int(row["item"]) for row in study.exported("s", "labels")) == [
         *range(1, ITEMS + 1)
     ]
+
+
+def test_another_worker_takes_over_from_a_killed_one(study, standin):
+    study.run("connection", "add", "lab", "--base-url", standin.url, "--model", "m")
+    released = threading.Event()
+    standin.script = lambda body: standin.count > 20 and released.wait(90) and None
+    place = {"env": study.environment, "cwd": study.folder}
+    subprocess.run([sys.executable, "-c", START], check=True, **place)
+    for first in (True, False):
+        with subprocess.Popen(worker_command(), **place) as worker:
+            try:
+                if first:
+                    until(lambda: standin.count > 20 and standin.in_flight == CONCURRENCY)
+                else:
+                    until(lambda: standin.count >= 2 * ITEMS + CONCURRENCY)
+                    until(lambda: len(study.exported("s", "labels")) == ITEMS)
+            finally:
+                worker.kill()
+        released.set()
+    assert standin.count == 2 * ITEMS + CONCURRENCY
