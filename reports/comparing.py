@@ -39,6 +39,9 @@ NOTHING_YET = Empty(
 CHOOSE_TWO = (
     "Choose two groups of raters that give this outcome, or two single raters such as model runs."
 )
+CHOOSE_FIRST = (
+    "Settle the outcome and the coefficient before you look: no correction covers trying several."
+)
 NOT_RANDOM = (
     "These people were not assigned to the sides at random within one study, so a difference may "
     "come from who was recruited, and when, rather than from the rubric."
@@ -64,7 +67,9 @@ def build(ask: Ask) -> Document:
     if len(single) > 1 and people:
         reference = choose_set(ask, people, "people", "Runs against")
         _add_runs(document, ask, single, reference, name, key)
-    document.blocks = document.blocks or [Text(CHOOSE_TWO, "lead")]
+    document.blocks.append(
+        Text(CHOOSE_FIRST, "notice") if document.blocks else Text(CHOOSE_TWO, "lead")
+    )
     return document
 
 
@@ -123,7 +128,10 @@ def _add_runs(
     results = holm(
         [compare_raters(voices[a], voices[b], theirs, key, outcome.level) for a, b in pairs]
     )
-    found = [Difference(*map(voice_name, pair), r) for pair, r in zip(pairs, results, strict=True)]
+    found = [
+        Difference(voice_name(a), voice_name(b), r)
+        for (a, b), r in zip(pairs, results, strict=True)
+    ]
     if document.blocks:
         document.blocks.append(Text("Runs against the same people", "heading"))
     lead, *rest = difference_blocks("runs", found, key, outcome.label, against=people.name)

@@ -161,7 +161,9 @@ def _items(facing: Facing, pks: list[int], title: str) -> Table:
     own = [f for f in study.dataset.fields if f not in study.dataset.shared_fields]
     outcome = facing.theirs.outcomes[facing.outcome]
     keep = np.isin(ratings.items, pks)[ratings.item]
-    votes = dict(ratings.where(keep if rater is None else keep & ~ratings.rows_of(rater)).votes())
+    votes: dict[int, dict[Any, int]] = dict(
+        ratings.where(keep if rater is None else keep & ~ratings.rows_of(rater)).votes()
+    )
     rows = [
         [
             Cell(item.key, link=reverse("study-item", args=[study.slug, item.pk])),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from annotation import roster
 from annotation.models import Participant
@@ -35,7 +35,7 @@ BY_ENDING: dict[str, str] = {
 def cost_of(side: Source, labels: Labels) -> dict[str, Any]:
     """Of all its labels. Only an arm has people who joined."""
     fates = Counter(dict.fromkeys(FATES, 0))
-    people = roster.participants(side.study).filter(arm__label_set=side.label_set)
+    people: QuerySet[Any] = roster.participants(side.study).filter(arm__label_set=side.label_set)
     people = people if side.study.is_demo else people.filter(rater__simulated=False)
     for standing, ending, n in (
         people.order_by().values_list("standing", "ending").annotate(Count("pk"))

@@ -13,8 +13,7 @@ from reports.wording import count, listed
 
 METHOD = (
     "The test adds the variance over items (a paired jackknife) to that over annotators (leaving "
-    "out one at a time), and errs on the careful side. Choose the outcome and the coefficient "
-    "before you look: no correction covers trying several."
+    "out one at a time), and errs on the careful side."
 )
 
 
@@ -62,13 +61,13 @@ def difference_blocks(
                 ),
                 Point.of("First less second", only.estimate, "Difference"),
             ]
-        chart = Intervals(points, "Estimate and interval", (-0.1, 0.1), percent=percent)
+        chart = Intervals(points, measure, (-0.1, 0.1), percent=percent)
         help = f"{intervals}. A difference above 0 favours the first side."
         if any(each.result.low is not None and not each.result.general for each in found):
             help += " With too few annotators, an interval holds for these people only."
         yield Plot(f"{name}-plot", title, chart, help)
-    columns = ["First side", "Second side", "Items", "First", "Second", "Difference", "p"]
-    columns[-1] += " (Holm)" if corrected else ""
+    columns = ["First side", "Second side", "Difference", "p", "First", "Second", "Items"]
+    columns[3] += " (Holm)" if corrected else ""
     rows = [_row(each, percent) for each in found]
     yield Table(name, title, columns, rows, f"{intervals}. {METHOD}", n_text=2)
 
@@ -101,8 +100,8 @@ def _row(difference: Difference, percent: bool) -> list[Cell]:
     return [
         Cell(difference.first),
         Cell(difference.second),
-        count_cell(result.n_items),
-        *sides,
         estimate_cell(difference.estimate, percent=percent),
         test,
+        *sides,
+        count_cell(result.n_items),
     ]

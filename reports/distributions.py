@@ -44,11 +44,12 @@ def distribution_blocks(ask: Ask, chosen: Sequence[Source], name: str) -> Iterat
             heading = f"“{label}”" if labels.count(label) == 1 else f"“{label}” ({value})"
             columns[heading] = [number_cell(share, percent=True) for share in column]
         busiest = set(sorted(order, key=lambda index: -totals[index])[:MOST_RATERS])
-        rows = [(names[ratings.raters[i]], shares[i].tolist()) for i in order if i in busiest]
+        shown = [(names[ratings.raters[i]], shares[i].tolist()) for i in order if i in busiest]
+        rows, groups = [(name.own, row) for name, row in shown], [name.group for name, _ in shown]
         help = "Raters see different items, so small differences are chance."
         if len(order) > MOST_RATERS:
             help = f"The {MOST_RATERS} of {len(order):,} raters with the most labels. {help}"
-        chart = Shares(labels, rows, ordered=outcome.level != "nominal")
+        chart = Shares(labels, rows, outcome.level != "nominal", groups)
         yield Plot("distributions", f"Shares of “{outcome.label}”, by rater", chart, help)
     if outcome.level != "nominal" and outcome.numeric:
         values = np.array(ratings.categories, np.float64)[ratings.label]
@@ -56,7 +57,9 @@ def distribution_blocks(ask: Ask, chosen: Sequence[Source], name: str) -> Iterat
     seconds = {pk: s for source in alike for pk, s in median_seconds(ask.labels(source)).items()}
     if seconds:
         columns["Median seconds an item"] = [number_cell(seconds.get(r), 1) for r in ratings.raters]
-    table = [[Cell(names[ratings.raters[i]]), *(c[i] for c in columns.values())] for i in order]
+    table = [
+        [Cell(str(names[ratings.raters[i]])), *(c[i] for c in columns.values())] for i in order
+    ]
     title = "Each rater's labels" + (" and time" if seconds else "")
     yield Table("by-rater", title, ["Rater", *columns], table, folded=True)
 

@@ -8,6 +8,7 @@ from reports.table import Cell, Table
 from reports.wording import one_line
 from tabular.write import write_table
 
+ROWS_A_PAGE = 25
 # What pdfLaTeX would take for a command, or could not set.
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -58,21 +59,27 @@ def as_latex(table: Table) -> bytes:
         return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{lines}\end{{tabular}}"
 
     sides = "".join("l" if n < table.n_text else "r" for n in range(len(table.columns)))
-    lines = [
-        r"% Needs \usepackage{booktabs}",
-        r"\begin{table}",
-        r"\centering\small",
-        rf"\begin{{tabular}}{{{sides}}}",
-        r"\toprule",
-        " & ".join(map(escape_latex, table.columns)) + r" \\",
-        r"\midrule",
-        *(" & ".join(map(stacked, row, sides)) + r" \\" for row in table.rows),
-        r"\bottomrule",
-        r"\end{tabular}",
-        rf"\caption{{{escape_latex(' '.join([f'{table.title}.', *table.notes]))}}}",
-        rf"\label{{tab:{table.name}}}",
-        r"\end{table}",
-    ]
+    caption = escape_latex(" ".join([f"{table.title}.", *table.notes]))
+    caption = rf"\caption{{{caption}}}\label{{tab:{table.name}}}"
+    head = [r"\toprule", " & ".join(map(escape_latex, table.columns)) + r" \\", r"\midrule"]
+    body = [*(" & ".join(map(stacked, row, sides)) + r" \\" for row in table.rows), r"\bottomrule"]
+    if len(table.rows) > ROWS_A_PAGE:  # a float would lose those past the page's end
+        lines = [
+            r"% Needs \usepackage{booktabs,longtable}",
+            rf"{{\scriptsize\begin{{longtable}}{{{sides}}}",
+            *(rf"{caption} \\", *head, r"\endfirsthead", *head, r"\endhead", *body),
+            r"\end{longtable}}",
+        ]
+    else:
+        lines = [
+            r"% Needs \usepackage{booktabs,graphicx}",
+            r"\begin{table}",
+            r"\centering\small",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            *(rf"\begin{{tabular}}{{{sides}}}", *head, *body, r"\end{tabular}}"),
+            caption,
+            r"\end{table}",
+        ]
     return ("\n".join(lines) + "\n").encode()
 
 

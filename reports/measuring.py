@@ -11,6 +11,7 @@ from criteria import Outcome
 from reports.columns import Labels
 from reports.sources import Source
 
+MIN_SHARED = 10
 NO_CATEGORIES = "Gwet's coefficient needs a fixed list of values, and this outcome has none."
 
 
@@ -26,10 +27,12 @@ def measure(ratings: Ratings, outcome: Outcome) -> dict[str, Any]:
     return figures
 
 
-def pairs_of(ratings: Ratings, outcome: Outcome) -> Pairs:
+def pairs_of(ratings: Ratings, outcome: Outcome, min_shared: int = MIN_SHARED) -> Pairs:
     """The pairs that share ten items or, in a study too small for any, five."""
     level = outcome.level
-    return pairwise_kappa(ratings, level) or pairwise_kappa(ratings, level, min_shared=5)
+    return pairwise_kappa(ratings, level, min_shared) or pairwise_kappa(
+        ratings, level, min_shared=5
+    )
 
 
 def describe(source: Source, labels: Labels, name: str) -> dict[str, Any]:

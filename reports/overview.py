@@ -13,7 +13,7 @@ from reports.choosing import choose_outcome, choose_sets, same_scale, with_outco
 from reports.confusing import Facing
 from reports.distributions import distribution_blocks
 from reports.document import Block, Document, Empty, Text
-from reports.measuring import describe
+from reports.measuring import MIN_SHARED, describe
 from reports.pairing import pair_blocks
 from reports.reading import count_set_aside
 from reports.sources import Kind, Source
@@ -46,7 +46,8 @@ def build(ask: Ask) -> Document:
     groups = [describe(source, ask.labels(source), name) for source in several]
     comparisons = between.measure_between(ask, chosen, name)
     counted = [_counted(ask, source) for source in chosen]
-    pairs, pair_figures = pair_blocks(ask, chosen, name)
+    least = min((g["pairs"]["min_shared"] for g in groups if g["pairs"]), default=MIN_SHARED)
+    pairs, pair_figures = pair_blocks(ask, chosen, name, least)
 
     blocks = list(_within(several, groups, name)) if groups else []
     if ask.study.labels_per_item == 1 and any(source.is_arm for source in chosen):
@@ -58,7 +59,7 @@ def build(ask: Ask) -> Document:
         blocks.append(Text(text, "lead"))
     facings = [Facing(ask, name, source) for source in several]
     facings += [each.facing for each in comparisons if not each.figures["reason"]]
-    matrices = [table for facing in facings if (table := facing.table(folded=len(facings) > 2))]
+    matrices = [table for n, each in enumerate(facings) if (table := each.table(folded=n > 1))]
     if matrices:
         blocks += [Text("Which labels get confused", "heading"), *matrices]
     blocks += [*pairs, *distribution_blocks(ask, chosen, name), _counted_table(counted)]

@@ -68,7 +68,7 @@ def _measure(ask: Ask, source: Source, name: str, key: str) -> dict[str, Any]:
         clusters=looks.task,
     )
     repeats, seconds = {each.rater: each for each in own.raters}, median_seconds(labels)
-    raters = [
+    raters: list[dict[str, Any]] = [
         vars(each)
         | {
             "name": source.raters[each.rater].name,

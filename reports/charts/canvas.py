@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reports.wording import one_line
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 WIDE, NARROW = 680, 330
 FONT_SIZE = 12
+HEADING = 28
 LETTER = 7  # a little over the mean width of a letter
 
 
@@ -66,10 +67,22 @@ class Canvas:
         shapes.set(transform=fractions + self.figure.transFigure, linewidth=0.5)
         self.figure.add_artist(shapes)
 
+    def headings(self, groups: Sequence[str], tops: Sequence[int], **style: Any) -> None:
+        """Above the rows where `stacked` left room for one."""
+        for (before, group), top in zip(pairwise(["", *groups]), tops, strict=False):
+            if group != before:
+                self.text(1, top - 10, group, self.width * 7 / 8, weight="bold", **style)
+
     def text(self, x: float, y: float, text: str, room: float = 0, **style: Any) -> None:
         """Centred on y, and cut short to fit `room`."""
-        place = (x / self.width, 1 - y / self.figure.bbox.height)
-        self.figure.text(*place, fitted(text, room or self.width), **{"va": "center"} | style)
+        across, up = x / self.width, 1 - y / self.figure.bbox.height
+        self.figure.text(across, up, fitted(text, room or self.width), va="center", **style)
+
+
+def stacked(groups: Sequence[str], step: int, start: int = 0) -> list[int]:
+    """Each row's top, with room for a heading wherever the group changes."""
+    headings = accumulate(before != group for before, group in pairwise(["", *groups]))
+    return [start + step * row + HEADING * n for row, n in enumerate(headings)]
 
 
 def text_width(text: str) -> int:

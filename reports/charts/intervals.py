@@ -1,12 +1,12 @@
 """Estimates with their intervals, a row each, on one axis."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from reports.charts.canvas import WIDE, Canvas, text_width
+from reports.charts.canvas import WIDE, Canvas, stacked, text_width
 from reports.wording import Figures, number, span
 
-HEADING, AXIS = 28, 44
+AXIS = 44
 
 
 @dataclass
@@ -42,11 +42,11 @@ class Intervals:
         return f"{self.axis}. {'; '.join(rows)}."
 
     def height(self, width: int) -> int:
-        return self._rows(width)[1] + AXIS
+        return self._rows(width)[-1] + AXIS
 
     def draw(self, canvas: Canvas) -> None:
         colours, width, wide = canvas.colours, canvas.width, canvas.width >= WIDE
-        places, bottom = self._rows(width)
+        tops, places, bottom = self._rows(width)
         figures = [self._figures(point) for point in self.points]
         right = max(map(text_width, figures))
         room = width - right - 8
@@ -58,12 +58,12 @@ class Intervals:
         left = room + 16 if wide else 14
         axes = canvas.axes(left, 0, width - left - (right + 12 if wide else 14), bottom)
 
-        behind = {"bbox": {"facecolor": colours.surface, "edgecolor": "none", "pad": 1}}
-        lift, group = 0 if wide else 15, ""
+        behind: dict[str, Any] = {
+            "bbox": {"facecolor": colours.surface, "edgecolor": "none", "pad": 1}
+        }
+        canvas.headings([point.group for point in self.points], tops, **behind)
+        lift = 0 if wide else 15
         for point, y, text in zip(self.points, places, figures, strict=True):
-            if point.group != group:
-                group = point.group
-                canvas.text(1, y - lift - 22, group, width * 7 / 8, weight="bold", **behind)
             style = {} if wide else behind
             canvas.text(1, y - lift, point.label, room, **style)
             canvas.text(width - 1, y - lift, text, ha="right", color=colours.muted, **style)
@@ -101,11 +101,8 @@ class Intervals:
             return value
         return f"{value} ({span(point.low, point.high, self.digits, self.percent)})"
 
-    def _rows(self, width: int) -> tuple[list[int], int]:
-        """Each point's distance from the top, and the axis's. On a phone its words go above it."""
-        step, y, group, places = 24 if width >= WIDE else 38, 0, "", []
-        for point in self.points:
-            y += step + HEADING * (point.group != group)
-            group = point.group
-            places.append(y - 12)
-        return places, y + 4
+    def _rows(self, width: int) -> tuple[list[int], list[int], int]:
+        """Where each row begins, where its point is, and the axis. On a phone words go above."""
+        step = 24 if width >= WIDE else 38
+        tops = stacked([point.group for point in self.points], step)
+        return tops, [top + step - 12 for top in tops], max(tops, default=0) + step + 4

@@ -1,10 +1,10 @@
 """How each row's labels divide among the categories, as stacked bars."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any, Literal
 
-from reports.charts.canvas import WIDE, Box, Canvas, ink_on, text_width
+from reports.charts.canvas import WIDE, Box, Canvas, ink_on, stacked, text_width
 
 ROW, LEGEND_ROW = 22, 20
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -18,6 +18,7 @@ class Shares:
     categories: list[str]
     rows: list[tuple[str, list[float]]]
     ordered: bool = False
+    groups: list[str] = field(default_factory=list)  # each row's heading, if any
     kind: Literal["shares"] = "shares"
 
     @property
@@ -26,7 +27,7 @@ class Shares:
         return f"Shares of {', '.join(self.categories)}. {'; '.join(rows)}."
 
     def height(self, width: int) -> int:
-        return self._legend(width)[-1][1] + LEGEND_ROW + ROW * len(self.rows) + 4
+        return max(self._tops(width), default=0) + ROW + 4
 
     def draw(self, canvas: Canvas) -> None:
         width, fills, boxes = canvas.width, self._fills(), []
@@ -35,10 +36,12 @@ class Shares:
             boxes.append(Box(x, y - 6, 12, 12, fill))
             canvas.text(x + 18, y, name, 180)
 
-        room = min(210 if width >= WIDE else 125, max(text_width(name) for name, _ in self.rows))
+        room = min(230 if width >= WIDE else 140, max(text_width(name) for name, _ in self.rows))
         left, length = room + 12, width - room - 12
-        for n, (name, shares) in enumerate(self.rows):
-            y = legend[-1][1] + LEGEND_ROW + ROW * n + ROW // 2
+        tops = self._tops(width)
+        canvas.headings(self.groups, tops)
+        for top, (name, shares) in zip(tops, self.rows, strict=True):
+            y = top + ROW // 2
             canvas.text(0, y, name, room)
             for end, share, fill in zip(accumulate(shares), shares, fills, strict=True):
                 start = left + (end - share) * length
@@ -47,6 +50,10 @@ class Shares:
                     middle = start + share * length / 2
                     canvas.text(middle, y, f"{share:.0%}", ha="center", size=10, color=ink_on(fill))
         canvas.boxes(boxes, canvas.colours.surface)
+
+    def _tops(self, width: int) -> list[int]:
+        start = self._legend(width)[-1][1] + LEGEND_ROW // 2 + 4
+        return stacked(self.groups or [""] * len(self.rows), ROW, start)
 
     def _fills(self) -> list[Any]:
         from matplotlib import colormaps

@@ -39,7 +39,7 @@ def test_the_page_and_the_command_on_a_file_agree(tmp_path, key):
     for name in ("difference", "low", "high", "p"):
         assert found[name] == pytest.approx(expected[name])
     assert reader.text(".lead").startswith("Agreement is higher for “criteria” than for “plain”")
-    assert not reader.page.select("#figures .notice")
+    assert "at random" not in reader.text("#figures .notice")
 
 
 def test_no_difference_is_not_called_equality():

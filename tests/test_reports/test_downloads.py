@@ -74,6 +74,11 @@ def test_any_text_is_safe_in_csv(text):
         assert not cell.startswith(("=", "+", "@", "-")) or float(cell) <= 0
 
 
+def test_a_long_latex_table_runs_over_pages():
+    latex = as_latex(Table("t", "T", ["a"], [[Cell(f"row {n}")] for n in range(100)])).decode()
+    assert (r"\begin{longtable}" in latex, latex.count("row ")) == (True, 100)
+
+
 def test_csv_has_numbers_unrounded_and_no_word_among_them():
     estimates = [{"value": 1 / 3, "low": 0.1, "high": 0.5}, {"value": None, "reason": "Why."}]
     rows = [[Cell("x"), estimate_cell(each)] for each in estimates]
@@ -82,6 +87,7 @@ def test_csv_has_numbers_unrounded_and_no_word_among_them():
     assert list(second.values()) == ["x", "", "", "", "Why."]
 
 
+@pytest.mark.filterwarnings("ignore:Glyph")
 @pytest.mark.parametrize("text", ["$\\x{^$", "<b>&\0\n漢"])
 def test_any_text_stays_text_in_a_plot(text):
     for chart in charts(text):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from agreement import Ratings, coefficients
 from annotation.exclusion import exclude, restore
 from annotation.models import Label, LabelSet
+from annotation.rubrics import revise
 from tests.factories import StudyFactory, texts, threads
 from tests.people import Person
 from tests.test_reports.helpers import (
@@ -381,6 +382,18 @@ def test_a_heat_map_of_many_raters_keeps_to_a_readable_few():
     crowd(study, study.arms.get().label_set, 0.8, n_raters=25)
     reader = Reader(study).look()
 
-    assert "The 16 of 25 raters" in reader.text("#heat-map")
+    assert "The 15 of 25 raters" in reader.text("#heat-map")
     assert "The 20 of 25 raters" in reader.text("#distributions")
     assert len(reader.file("pairs.csv").splitlines()) == 1 + 25 * 24 // 2
+
+
+def test_editing_a_drafts_rubric_renews_the_report(django_capture_on_commit_callbacks):
+    rows = [row | {"a": n % 2, "b": n // 2} for n, row in enumerate(texts(4))]
+    imported = [{"name": name, "column": name, "outcome": "toxic"} for name in "ab"]
+    study = StudyFactory(rows=rows, rubrics={"s": SCALE}, imported_labels=imported, opened=False)
+    reader, version = Reader(study), study.arms.get().rubric
+    assert "Share of “4”" in reader.look().text("[id^=between-]")
+
+    with django_capture_on_commit_callbacks(execute=True):
+        revise(version, SCALE.replace("max: 4", "max: 2"), study.owner)
+    assert "Share of “4”" not in reader.look().text("[id^=between-]")
