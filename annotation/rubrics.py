@@ -40,6 +40,8 @@ def revise(version: RubricVersion, source: str, editor: User) -> RubricVersion:
         return register(editor, source)
     version.source, version.saved_at = source, timezone.now()
     version.save(update_fields=["source", "saved_at"])
+    for study in Study.objects.filter(arms__rubric=version):
+        transaction.on_commit(study.touch)  # afterwards, as others lock a study before its rubrics
     return version
 
 
