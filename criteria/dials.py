@@ -89,7 +89,7 @@ def _changes(source: str, settings: Mapping[str, Value]) -> dict[Keys, Any]:
         if (value := settings.get(dial.name, dial.value)) == dial.value:
             continue
         *above, last = dial.keys
-        parent = data
+        parent: Any = data
         for key in above:
             parent = parent[key]
         if isinstance(parent, dict):  # the file may have a map's key as a number

@@ -34,7 +34,7 @@ def edited(source: str, changes: Mapping[Keys, Any]) -> str:
 
 def changed(source: str, changes: Mapping[Keys, Any]) -> Any:
     """The file's data with the changes."""
-    data = Tree(source).data
+    data: Any = Tree(source).data
     for (*above, key), value in changes.items():
         parent = reduce(getitem, above, data)
         if isinstance(parent, list) and key == len(parent):
@@ -84,7 +84,7 @@ def _entries(node: Node) -> dict[str, tuple[Node, ...]]:
 
 def _end(text: str, *entry: Node) -> int:
     """After its last character. The parser's own end takes in the comments that follow."""
-    node = entry[-1]
+    node: Any = entry[-1]
     if len(entry) == 2 and node.value == "" and not node.style:  # a key with nothing after it
         return text.index(":", entry[0].end_mark.index) + 1
     if isinstance(node, ScalarNode) or node.flow_style:

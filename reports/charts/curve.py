@@ -37,8 +37,7 @@ class Curve:
         axes.axhline(self.aim, color=colours.muted, linewidth=1, linestyle="--")
         axes.fill_between(xs, lows, highs, color=colours.soft)
         axes.plot(xs, ys, "o-", color=colours.accent, linewidth=2, markersize=6, clip_on=False)
-        if self.chosen in xs:
-            x, y = self.chosen, ys[xs.index(self.chosen)]
+        for x, y, *_ in (point for point in self.points if point[0] == self.chosen):
             axes.plot(x, y, "o", color=colours.ink, markersize=11, clip_on=False)
             side = "left" if x * x < xs[0] * xs[-1] else "right"
             shift = (0, -22 if y > 0.2 else 14)

@@ -78,7 +78,7 @@ def build(ask: Ask) -> Document:
 
 def _settings(ask: Ask, dials: list[Dial]) -> dict[str, Value]:
     """Those that differ from the rubric's."""
-    settings = {}
+    settings: dict[str, Value] = {}
     with ask.together():
         for group, members in groupby(dials, lambda dial: dial.group):
             ask.heading(group)

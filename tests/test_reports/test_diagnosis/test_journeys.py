@@ -42,7 +42,7 @@ def test_the_command_prints_each_page(db, monkeypatch):
     what_if = command(*report, "what-if", "--choose", "aggression.noun_phrase=0").output
     assert "Exploratory." in what_if
     assert "changes in 4 labels" in what_if
-    wrong = command(*report, "what-if", "--choose", "aggression.noun=0")
+    wrong = command(*report, "what-if", "--choose", "aggression.nounphrase=0")
     assert wrong.exit_code
     assert "aggression.noun_phrase" in wrong.output
     plan = command(*report, "power", "--choose", "items=50", "--json")
