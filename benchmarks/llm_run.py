@@ -42,7 +42,9 @@ def labelling(site: Site, url: str) -> Iterator[subprocess.Popen[bytes]]:
     command = [site.installation.command, "autolabel", site.name, "--model", "gpt-6-luna"]
     command += ["--base-url", url, "--concurrency", str(CONCURRENCY)]
     environment = site.installation.environment | {"OPENAI_API_KEY": ""}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
         try:
             while calls(url) < WARM_UP_CALLS:
                 if process.poll() is not None:

@@ -23,6 +23,10 @@ def reasons(model: str, effort: object) -> bool:
     return effort != "none" if effort else _version(model) >= 5 or bool(re.match(r"o\d", model))
 
 
+def is_openais(model: str) -> bool:
+    return bool(re.match(r"gpt-\d|o\d", model))
+
+
 def takes_cache_breakpoints(model: str) -> bool:
     return _version(model) >= 5.6
 

@@ -120,7 +120,7 @@ class Ledger:
         """Store what has gathered. The body sees fresh counts, and may change the lane."""
         run = self.run
         with transaction.atomic():
-            if self.labels:
+            if self.labels or self.failed:
                 run.study.touch()  # first, as everyone locks the study before a run or a job
             run.lock(*COUNTS)
             if (

@@ -21,7 +21,7 @@ from llm_autolabel.replies import Reply
 from llm_autolabel.server import Server
 from llm_autolabel.units import Unit, unfinished
 
-GATHER = 0.012  # seconds for which replies gather, to share a transaction
+GATHER = 0.005  # seconds for which replies gather, to share a transaction
 LOOK = 0.5  # between looks at the run's state and at other jobs
 SHORTEST_STEP, LONGEST_STEP = 3, 120
 FIRST_DELAY, LONGEST_DELAY, LONGEST_RETRY_AFTER = 0.5, 60, 120
@@ -48,6 +48,7 @@ class Pump:
         self.upcoming = next(self.units, None)
         self.waiting: list[Ask] = []
         self.flying: set[Ask] = set()
+        self.outbox: SimpleQueue[Ask | None] = SimpleQueue()
         self.replies: SimpleQueue[tuple[Ask, Reply | Exception]] = SimpleQueue()
         self.began = self.looked = time.monotonic()
         self.hold_until = 0.0
@@ -57,6 +58,15 @@ class Pump:
     def step(self) -> bool:
         """Work until the lane is finished, the run stops, or other jobs need the worker.
         Returns whether the job is over."""
+        for _ in range(self.places):  # not a pool, whose threads would hold up a second Ctrl-C
+            threading.Thread(target=self._send, daemon=True).start()
+        try:
+            return self._work()
+        finally:
+            for _ in range(self.places):
+                self.outbox.put(None)
+
+    def _work(self) -> bool:
         arrived: list[tuple[Ask, Reply | Exception]] = []
         while True:
             self._advance([unit for ask, reply in arrived if (unit := self._settle(ask, reply))])
@@ -143,22 +153,23 @@ class Pump:
             if ask in allowed:
                 self.waiting.remove(ask)
                 self.flying.add(ask)
-                threading.Thread(target=self._send, args=[ask], daemon=True).start()
+                self.outbox.put(ask)
             elif not self.flying:  # another lane's calls hold the rest of the budget
                 ask.not_before = time.monotonic() + LOOK / 5
 
-    def _send(self, ask: Ask) -> None:
-        try:
-            self.replies.put((ask, self.server.ask(self.script.body(ask.call))))
-        except Exception as error:
-            self.replies.put((ask, error))
+    def _send(self) -> None:
+        while ask := self.outbox.get():
+            try:
+                self.replies.put((ask, self.server.ask(self.script.body(ask.call))))
+            except Exception as error:
+                self.replies.put((ask, error))
 
     def _collect(self) -> list[tuple[Ask, Reply | Exception]]:
         now, arrived = time.monotonic(), []
         times = [max(ask.not_before, self.hold_until) - now for ask in self.waiting]
         patience = min([LOOK, *(seconds for seconds in times if seconds > 0)])
         if self.upcoming and not self.ending and len(times) + len(self.flying) < self.places:
-            patience = GATHER  # the cache is answering; leave other writers a gap
+            patience = 2 * GATHER  # the cache is answering; leave other writers a gap
         with suppress(Empty):
             arrived.append(self.replies.get(timeout=patience))
             deadline = time.monotonic() + GATHER

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,8 +44,8 @@ def read_step(
     if errors := {name: errors[name] for name in names if name in errors}:
         raise AnswerError(errors)
     reading.answers = {name: answers[name] for name in names if name in answers}
-    reading.evidence = [e for e in reading.evidence if e["question"] in answers]
-    reading.misquotes = [e for e in reading.misquotes if e["question"] in answers]
+    reading.evidence = _once_each(e for e in reading.evidence if e["question"] in answers)
+    reading.misquotes = _once_each(e for e in reading.misquotes if e["question"] in answers)
     return reading
 
 
@@ -59,6 +59,10 @@ def read_scoring(rubric: Rubric, content: str, computed: Mapping[str, Value]) ->
 def storable(text: str, most: int | None = None) -> str:
     """Without the characters that a database refuses."""
     return re.sub("[\0\ud800-\udfff]", "\ufffd", text[:most])
+
+
+def _once_each(quotations: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    return list({tuple(each.values()): each for each in quotations}.values())
 
 
 def _object(content: str, names: list[str]) -> dict[str, Any]:

@@ -58,7 +58,8 @@ def _completion(body: dict[str, Any]) -> Reply:
     elif finish == "content_filter":
         reply.cause, reply.message = Cause.FILTERED, "The server's content filter withheld it."
     elif finish == "length":
-        reply.cause, reply.message = Cause.CUT_OFF, "It reached the output or context limit."
+        reply.cause = Cause.CUT_OFF
+        reply.message = "Raise the output limit (--max-output), or the server's context size."
     elif not isinstance(content, str) or not content.strip():
         reply.cause, reply.message = Cause.INVALID, "The answer is empty."
     else:

@@ -6,6 +6,7 @@ from typing import Any
 
 from criteria import Checklist, Question, Rubric, Spans, Text
 from llm_autolabel import catalogue, prompts
+from llm_autolabel.connections import is_loopback
 from llm_autolabel.models import Connection
 from llm_autolabel.options import Options
 from llm_autolabel.steps import Step, schema_of, steps_of
@@ -20,9 +21,12 @@ def requests_for(rubric: Rubric, connection: Connection, options: Options) -> di
     model = connection.model
     sampling = catalogue.sampling(model, options.reasoning_effort, options.temperature)
     thinking = REASONING_TOKENS * catalogue.reasons(model, sampling.get("reasoning_effort"))
+    # Small local models copy the whole item for every row, until they run out of tokens.
+    local = is_loopback(connection.base_url) and not catalogue.is_openais(model)
     bodies = {}
     for step in steps_of(rubric, options.own_scoring):
-        schema = {"name": "answers", "strict": True, "schema": schema_of(rubric, step)}
+        shape = schema_of(rubric, step, short_quotes=local)
+        schema = {"name": "answers", "strict": True, "schema": shape}
         system: Body = {"role": "system", "content": prompts.instructions(rubric, step, options)}
         body: Body = {"model": model, "messages": [system], **sampling}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}

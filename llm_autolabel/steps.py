@@ -6,7 +6,7 @@ from typing import Any
 from criteria import Checklist, Choice, Outcome, Question, Rubric, Scale, Spans
 
 SCORING = "own scoring"  # no name in a rubric has a space
-MAX_QUOTED_SPANS = 50
+MAX_QUOTE = 60
 Schema = dict[str, Any]
 
 
@@ -38,11 +38,13 @@ def steps_of(rubric: Rubric, own_scoring: bool) -> list[Step]:
     return [*steps, Step(SCORING, ())] if own_scoring and rubric.derived else steps
 
 
-def schema_of(rubric: Rubric, step: Step) -> Schema:
+def schema_of(rubric: Rubric, step: Step, *, short_quotes: bool) -> Schema:
     """Within OpenAI's strict subset: closed objects, all keys required, null for optional."""
     if step.name == SCORING:
         return _object({value.name: _outcome(value.outcome) for value in rubric.derived})
-    return _object({question.name: _question(question) for question in step.questions})
+    return _object(
+        {question.name: _question(question, short_quotes) for question in step.questions}
+    )
 
 
 def may_be_null(question: Question) -> bool:
@@ -52,17 +54,18 @@ def may_be_null(question: Question) -> bool:
     )
 
 
-def _question(question: Question) -> Schema:
+def _question(question: Question, short_quotes: bool) -> Schema:
     schema: Schema = {"type": "string"}
     if isinstance(question, Choice):
         schema = {"type": "string", "enum": [option.name for option in question.options]}
     elif isinstance(question, Scale):
         schema = {"type": "integer", "enum": list(range(question.min, question.max + 1))}
     elif isinstance(question, Spans):
-        schema = {"type": "array", "items": schema, "maxItems": MAX_QUOTED_SPANS}
+        schema = {"type": "array", "items": schema}
     elif isinstance(question, Checklist):
         row = {"type": "string", "enum": [row.name for row in question.rows]}
-        entry = _object({"row": row, "quote": schema})
+        quote = schema | {"maxLength": MAX_QUOTE} if short_quotes else schema
+        entry = _object({"row": row, "quote": quote})
         schema = {"type": "array", "items": entry, "maxItems": len(question.rows)}
     return {"anyOf": [schema, {"type": "null"}]} if may_be_null(question) else schema
 

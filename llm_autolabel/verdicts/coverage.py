@@ -73,7 +73,9 @@ def bias_warnings(models: Sequence[Judged], people: Column, outcome: Outcome) ->
 
 
 def _contrast(failed: Counter[Any], rest: Counter[Any], outcome: Outcome) -> str:
-    shares = {value: (n / failed.total(), rest[value] / rest.total()) for value, n in failed.items()}
+    shares = {
+        value: (n / failed.total(), rest[value] / rest.total()) for value, n in failed.items()
+    }
     value = max(shares, key=lambda each: shares[each][0] - shares[each][1])
     there, elsewhere = shares[value]
     label = value_label(outcome, value)

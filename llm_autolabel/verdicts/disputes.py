@@ -57,13 +57,14 @@ def build(ask: Ask) -> Document:
         sizes = [*(len(found[key]) for key in occurring), n_given - len(items)]
         words = [*(REASONS[key].capitalize() for key in occurring), "The rest"]
         chart = Shares(words, [("Items", [size / n_given for size in sizes])])
-        columns = {m.name: m.labels().column(name) if "unsteady" in wanted else m.voice for m in models}
+        columns = {
+            m.name: m.labels().column(name) if "unsteady" in wanted else m.voice for m in models
+        }
         dataset = ask.study.dataset
         threads = bool(dataset and dataset.n_tasks < dataset.n_items)
-        form = {"query": ask.link("disputed", **query).partition("?")[2], "threads": threads}
         blocks += [
             Plot("disputes", "The items that the models were given", chart),
-            Custom("console/llm/follow_up.html", form),
+            Custom("console/llm/follow_up.html", {"threads": threads}),
             *listing(ask, items.tolist(), columns, outcome, query),
         ]
     elif len(models) == 1 and models[0].source.n_raters == 1:

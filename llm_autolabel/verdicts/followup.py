@@ -52,7 +52,7 @@ def make_follow_up(study: Study, owner: User, query: dict[str, list[str]]) -> St
 
 def _disputed(study: Study, query: dict[str, list[str]]) -> tuple[dict[str, str], str]:
     """The reason for each item, by its id, and the whole in words."""
-    found = answer(Ask(study, PAGES["disputed"], query, strict=True))
+    found = answer(Ask(study, PAGES["disputed"], query))
     if found.document is None or found.stale:
         raise InputError("The list of items is being brought up to date. Try again in a moment.")
     if found.document.error:
@@ -74,7 +74,9 @@ def _layout(study: Study, description: str) -> tuple[dict[str, type], ImportSpec
     del names[1 + len(dataset.fields)]
     fields = dict(zip(dataset.fields, names[1:], strict=False))
     hidden = names[1 + len(fields) :]
-    renamed = {old.casefold(): new for old, new in zip(dataset.hidden_columns, hidden, strict=False)}
+    renamed = {
+        old.casefold(): new for old, new in zip(dataset.hidden_columns, hidden, strict=False)
+    }
     items = ItemsSpec(
         file="items.jsonl",
         fields={name: fields.get(name, "") for name in fields_of(uploads.rubrics_of(study))},
@@ -94,7 +96,10 @@ def _rows(
 ) -> Iterator[Sequence[object]]:
     for start in range(0, len(tasks), CHUNK):
         for item in dataset.items.filter(task__in=tasks[start : start + CHUNK]).order_by("pk"):
-            cells = [*map(item.fields.get, dataset.fields), *map(item.hidden.get, dataset.hidden_columns)]
+            cells = [
+                *map(item.fields.get, dataset.fields),
+                *map(item.hidden.get, dataset.hidden_columns),
+            ]
             yield item.key, *cells, str(item.task + 1), reasons.get(item.key, CONTEXT)
 
 

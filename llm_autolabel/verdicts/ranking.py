@@ -51,7 +51,9 @@ def build(ask: Ask) -> Document:
     )
     label = f"“{outcome.label}: {value_label(outcome, scoring.positive)}”"
     points = [
-        Point.of(each["model"], each[key], words) for key, words in MEASURES.items() for each in found
+        Point.of(each["model"], each[key], words)
+        for key, words in MEASURES.items()
+        for each in found
     ]
     help = "The intervals are over items, and take the reference's labels as right."
     blocks = [
@@ -117,7 +119,9 @@ def _table(scoring: Scoring, found: Sequence[Figures], title: str, data: Figures
     )
     if data["n_tied"]:
         help += " Ties are the hardest items, so leaving them out flatters every model."
-    return Table("ranking", title, ["Model", *MEASURES.values(), "Hits", *ERRORS.values()], rows, help)
+    return Table(
+        "ranking", title, ["Model", *MEASURES.values(), "Hits", *ERRORS.values()], rows, help
+    )
 
 
 def _split_blocks(scoring: Scoring, found: Sequence[Figures]) -> Iterator[Block]:
@@ -133,7 +137,9 @@ def _split_blocks(scoring: Scoring, found: Sequence[Figures]) -> Iterator[Block]
     ]
     title = "Error rate, by the annotators' support for the reference's label"
     chart = Intervals(points, AXIS, (0, 0.5), None, percent=True)
-    help = "An error is a false alarm or a miss. Where people split, the reference is less sure too."
+    help = (
+        "An error is a false alarm or a miss. Where people split, the reference is less sure too."
+    )
     yield Plot("errors-plot", title, chart, help)
 
     def cell(each: Figures, key: str) -> Cell:

@@ -95,9 +95,9 @@ def _advice(ask: Ask, people: Source) -> str:
     if people.is_arm and study.labels_per_item < 2:
         return f"{text} The study asks for one label an item: raise that to two or more."
     most = study.tasks_per_participant
-    if people.is_arm and most and study.dataset:
-        if most * study.dataset.n_items < FEWEST_ITEMS * study.n_tasks:
-            return f"{text} A participant gets only {count(most, 'task')}: raise that limit."
+    n_items = study.dataset.n_items if study.dataset else 0
+    if people.is_arm and most and most * n_items < FEWEST_ITEMS * study.n_tasks:
+        return f"{text} A participant gets only {count(most, 'task')}: raise that limit."
     return f"{text} It takes more people, or more items in common."
 
 
@@ -129,14 +129,25 @@ def _summary(results: Mapping[Judged, AltTest], label: str) -> Table:
             Cell(model.name),
             Cell(verdicts[result.passed], reason=result.reason),
             count_cell(result.n_items),
-            Cell(f"{n:,}", f"{result.n_skipped:,} had too few items" * bool(result.n_skipped), value=n),
+            Cell(
+                f"{n:,}",
+                f"{result.n_skipped:,} had too few items" * bool(result.n_skipped),
+                value=n,
+            ),
             number_cell(result.winning_rate, 2),
             number_cell(result.advantage_probability, 2),
         ]
         for model, result in results.items()
         for n in [len(result.raters)]
     ]
-    columns = ["Model", "Verdict", "Items", "People tested", "Winning rate", "Advantage probability"]
+    columns = [
+        "Model",
+        "Verdict",
+        "Items",
+        "People tested",
+        "Winning rate",
+        "Advantage probability",
+    ]
     help = f"{METHOD} Not passing can also mean that there are too few items to tell."
     return Table("verdicts", f"The test on “{label}”", columns, rows, help, n_text=2)
 

@@ -106,7 +106,7 @@ def test_quotations_are_located_in_the_text_or_flagged(standin):
     text = "👩‍👩‍👧 You  CLOWN"
     study = StudyFactory(rubrics=CRITERIA, rows=[{"id": "a", "text": text}])
     rows = [{"row": "noun_phrase", "quote": "you clown"}, {"row": "irony", "quote": "nice\0"}]
-    answer = {"aggression": rows, "targets": ["You", "them"]}
+    answer = {"aggression": rows * 2, "targets": ["You", "them"]}
     standin.script = lambda b: "targets" in schema_of(b)["properties"] and completion(answer)
     assert summary(study, standin)["misquoted"] == 1
     label = labels(study.runs.get())["a"]
