@@ -30,7 +30,7 @@ DEFAULT_SUPPORT = (
     "If something that you read here has upset you, it can help to talk to someone. "
     "<https://findahelpline.com> lists free helplines by country."
 )
-DEFAULT_CLOSING = "Thank you for taking part. You can close this page."
+DEFAULT_CLOSING = "Thank you for taking part."
 
 
 def _as_text(value: Any) -> Any:
@@ -78,6 +78,7 @@ class ItemsSpec(Strict):
     seed: int = Field(default=0, ge=0, lt=2**63)
     encoding: Cell | None = None
     sheet: Cell | None = None
+    selection: Prose = Field(default="", max_length=20_000)  # how, if they are no random sample
 
 
 class ImportedLabels(Strict):

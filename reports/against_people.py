@@ -71,14 +71,18 @@ def _on(sorted_by_item: Column, items: Codes) -> Column:
     return sorted_by_item.where(np.searchsorted(sorted_by_item.item, items))
 
 
-def _paired(voice: Column, others: Column, outcome: Outcome) -> dict[str, Any]:
+def paired(voice: Column, others: Column, outcome: Outcome) -> Ratings:
     """Two raters: the voice, and whoever gave each of the other labels."""
     n = len(others)
-    ratings = Ratings.from_columns(
+    return Ratings.from_columns(
         np.tile(np.arange(n), 2),
         np.repeat([0, 1], n),
         np.concatenate([_on(voice, others.item).value, others.value]),
         categories=outcome.categories,
         clusters=np.tile(others.task, 2),
     )
-    return {"n_pairs": n, "coefficients": measure(ratings, outcome)["coefficients"]}
+
+
+def _paired(voice: Column, others: Column, outcome: Outcome) -> dict[str, Any]:
+    figures = measure(paired(voice, others, outcome), outcome)
+    return {"n_pairs": len(others), "coefficients": figures["coefficients"]}

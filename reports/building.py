@@ -9,7 +9,7 @@ from reports.ask import Ask
 from reports.document import Document
 from reports.pages import PAGES
 from reports.sources import peers_among
-from reports.wording import SIMULATED
+from reports.wording import SELECTED, SIMULATED, selection
 from tabular.errors import InputError, did_you_mean
 
 
@@ -29,6 +29,10 @@ def build(ask: Ask) -> Document:
     for exhibit in document.exhibits.values():
         if document.simulated and not exhibit.simulated:
             exhibit.marks.append(SIMULATED)
+    if ask.study.dataset and ask.study.dataset.selection:
+        document.data["selection"] = selection(ask.study.dataset.selection)
+        for exhibit in document.exhibits.values():
+            exhibit.marks += [SELECTED] * (SELECTED not in exhibit.marks)
     return document
 
 

@@ -1,6 +1,6 @@
 """The choices that most reports begin with: an outcome, and the label sets that give it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from criteria import Outcome
 from reports.ask import Ask
@@ -10,7 +10,9 @@ from reports.wording import LEADING
 OTHER_VALUES = "Their rubrics give this outcome different values, so the labels can't be compared."
 
 
-def choose_outcome(ask: Ask, sources: Sequence[Source]) -> tuple[str, list[Source]]:
+def choose_outcome(
+    ask: Ask, sources: Sequence[Source], among: Container[str] | None = None
+) -> tuple[str, list[Source]]:
     """Its name, and the sources that give it. At least one source must have an outcome.
 
     The default is the one that most groups of raters share, and of those their main one.
@@ -18,7 +20,8 @@ def choose_outcome(ask: Ask, sources: Sequence[Source]) -> tuple[str, list[Sourc
     options: dict[str, str] = {}
     for source in sources:
         for name, outcome in source.outcomes.items():
-            options.setdefault(name, outcome.label)
+            if among is None or name in among:
+                options.setdefault(name, outcome.label)
 
     def standing(name: str) -> tuple[int, int, int]:
         giving = [source for source in sources if name in source.outcomes]

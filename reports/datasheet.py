@@ -10,7 +10,7 @@ from reports import datasheet_methods as methods
 from reports import tables
 from reports.formats import as_markdown, escape_markdown
 from reports.table import Cell, Table
-from reports.wording import Figures, count, number, set_aside
+from reports.wording import Figures, count, number, selection, set_aside
 
 SIMULATED = "**Simulated.** {} of its {} are not people, so these figures are no findings."
 
@@ -71,6 +71,7 @@ def _agreement(facts: Figures) -> Iterator[str]:
 
 def _items(items: Figures) -> Iterator[str]:
     sampled = f"Drawn at random from {count(items['n_rows'], 'row')}, with seed {items['seed']}"
+    sampled = sampled if items["n_items"] < items["n_rows"] else "None: every row"
     yield _list(
         [
             ("File", items["file"]),
@@ -79,7 +80,8 @@ def _items(items: Figures) -> Iterator[str]:
                 "In the study",
                 f"{count(items['n_items'], 'item')} in {count(items['n_tasks'], 'task')}",
             ),
-            ("Sampling", sampled if items["n_items"] < items["n_rows"] else "None: every row"),
+            ("Selection", items.get("selection") and selection(items["selection"])),
+            ("Sampling from the file" if items.get("selection") else "Sampling", sampled),
         ]
     )
 

@@ -74,6 +74,7 @@ def _items(ballot: Ballot) -> dict[str, Any]:
     assert dataset is not None  # there are labels
     return {
         "file": str(dataset),
+        "selection": dataset.selection,
         "seed": dataset.spec["items"].get("seed", 0),
         **{key: getattr(dataset, key) for key in ("checksum", "n_rows", "n_items", "n_tasks")},
     }

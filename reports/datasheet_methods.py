@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from annotation.models import GoldSet
 from annotation.verdicts import DECISION, ESTIMATED, MAJORITY, TIE_BREAK, TIED
-from reports.wording import Figures, count, listed, number, span
+from reports.wording import Figures, count, listed, number, selection, span
 
 RECRUITED = {"link": "through a link", "prolific": "on Prolific"}
 
@@ -13,6 +13,7 @@ def paragraph(gold: GoldSet) -> str:
     facts = gold.datasheet
     sentences = [
         _items(facts["items"]),
+        *([selection(how)] if (how := facts["items"].get("selection")) else []),
         *_raters(gold),
         *_exclusions(facts),
         _agreement(gold),

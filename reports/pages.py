@@ -51,7 +51,12 @@ PAGES = {
         Page("contested", "Contested items", "reports.diagnosis.contested.build", listed=False),
         Page("what-if", "What if", "reports.diagnosis.whatif.build"),
         Page("raters", "Raters", "reports.raters.build"),
-        Page("paper", "For the paper", "reports.paper.build", peers=True, stamp=stamp_with_people),
+        Page("models", "Models and people", "llm_autolabel.verdicts.standing.build"),
+        Page("ranking", "Model ranking", "llm_autolabel.verdicts.ranking.build"),
+        Page("model-errors", "A model's errors", "llm_autolabel.verdicts.errors.build", False),
+        Page("alt-test", "Can a model stand in?", "llm_autolabel.verdicts.replacing.build"),
+        Page("prevalence", "Prevalence", "llm_autolabel.verdicts.prevalence.build"),
+        Page("disputed", "Disputed items", "llm_autolabel.verdicts.disputes.build"),
         Page("exclusions", "Exclusions", "reports.exclusions.build", stamp=stamp_with_people),
         Page(
             "power",
@@ -60,5 +65,6 @@ PAGES = {
             at_once_below=0,
             stamp=stamp_with_design,
         ),
+        Page("paper", "For the paper", "reports.paper.build", peers=True, stamp=stamp_with_people),
     ]
 }

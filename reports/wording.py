@@ -10,6 +10,7 @@ from criteria import Outcome
 Figures = Mapping[str, Any]
 
 SIMULATED = "Includes simulated raters: these figures are no findings."
+SELECTED = "Selected items: these figures don't generalise."
 LEADING = "krippendorff_alpha"
 SET_ASIDE = {
     "excluded": "by excluded participants",
@@ -54,6 +55,13 @@ def set_aside(source: Figures) -> str:
 
 def listed(parts: Iterable[str]) -> str:
     return str(get_text_list(list(parts), "and"))
+
+
+def selection(how: str) -> str:
+    return (
+        f"The items were selected, and are no random sample. {one_line(how)} Prevalence and "
+        "agreement on them don't generalise."
+    )
 
 
 def one_line(text: str) -> str:

@@ -24,6 +24,11 @@ class Dataset(models.Model):
     def __str__(self) -> str:
         return PurePath(self.spec["items"]["file"]).name
 
+    @property
+    def selection(self) -> str:
+        """How its items were picked, if that keeps figures on them from generalising."""
+        return str(self.spec["items"].get("selection", ""))
+
 
 class Item(models.Model):
     """What gets one label. Primary keys follow the order of tasks, and within one the file's."""

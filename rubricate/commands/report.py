@@ -76,6 +76,8 @@ def _print(document: "Document") -> None:
 
     if document.simulated:
         click.echo(f"{SIMULATED}\n")
+    if selection := document.data.get("selection"):
+        click.echo(f"{printable(selection)}\n")
     for block in document.blocks:
         if block.kind == "text" and block.text and not block.link:
             click.echo(("# " if block.style == "heading" else "") + printable(block.text) + "\n")
