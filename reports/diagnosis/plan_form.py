@@ -31,7 +31,7 @@ NUMBERS: dict[str, dict[str, tuple[str, float, float, float]]] = {
     },
 }
 FEWEST_PILOT_ITEMS = 20
-GUESSES = "The guesses and the time start from typical values. A small pilot replaces them."
+GUESSES = "The guesses and the time start as placeholders. A small pilot replaces most of them."
 
 
 def read_plan(ask: Ask) -> tuple[dict[str, Any], str]:
