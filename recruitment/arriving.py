@@ -58,7 +58,7 @@ def _claims(listing: Listing, arrival: Arrival) -> QuerySet[Submission]:
     return listing.submissions.filter(either).exclude(proof=Proof.REFUTED)
 
 
-def _proof(listing: Listing, arrival: Arrival, token: str) -> Proof:
+def _proof(listing: Listing, arrival: Arrival, token: str) -> str:
     api, proof = Api(listing, hurry=True), Proof.PENDING
     if listing.signed:
         from recruitment import tokens

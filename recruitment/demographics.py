@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from django.db import transaction
 from django.utils import timezone
@@ -18,6 +19,8 @@ MOST_CHARACTERS = 200
 NOT_DEMOGRAPHIC = ["Participant id", "Submission id", "Status", "Time taken"]
 NOT_DEMOGRAPHIC += ["Completion code", "Total approvals"]
 NO_ANSWER = {"", "data_expired", "consent_revoked", "n/a", "na", "nan", "null", "-"}
+# Not 1,200 or 1.200, which could be either a thousand or one. 612.345 can only be seconds.
+SECONDS = re.compile(r"(?!(\d\.|\d{1,3},)\d{3}$)\d{1,8}([.,]\d{1,20})?([eE]\+?0?\d)?")
 
 
 class Imported(NamedTuple):
@@ -50,7 +53,7 @@ def import_export(listing: Listing, who: object, path: Path, name: str | None = 
     known = {each.person_id: each for each in real.select_related("participant")}
     rows: dict[Submission, dict[str, str]] = {}
     for index, cells in enumerate(table.frame.iter_rows(named=True)):
-        row = {column: " ".join(cell.split()) for column, cell in cells.items()}
+        row = {column: " ".join(normalize("NFKC", cell).split()) for column, cell in cells.items()}
         found = known.get(normal_id(row[person]))
         if found is None or (session and normal_id(row[session]) not in ("", found.remote_id)):
             continue
@@ -75,16 +78,21 @@ def import_export(listing: Listing, who: object, path: Path, name: str | None = 
 
 
 def _answer(cell: str) -> str:
-    return "" if cell.casefold() in NO_ANSWER else cell[:MOST_CHARACTERS]
+    return "" if cell.casefold() in NO_ANSWER else cell.rstrip(".")[:MOST_CHARACTERS]
 
 
 def _take_status(submission: Submission, status: str, taken: str) -> None:
-    """An old file does not take back a decision."""
+    """An old file does not take back a decision or a time-out."""
     by_letters = {re.sub("[^A-Z]", "", each): each for each in Submission.Status.values}
     new = by_letters.get(re.sub("[^A-Z]", "", status.upper()))
-    if new is None or (submission.status in statuses.FINAL and new not in statuses.FINAL):
+    if new in (None, Submission.Status.RESERVED, Submission.Status.ACTIVE):
         return
-    # Where a spreadsheet has respelled the time, as 1.234 perhaps, the one measured here stands.
-    plain = re.fullmatch(r"\d{1,6}([.,]\d{1,2}|[.,]\d{4,})?", taken)
-    seconds = float(taken.replace(",", ".")) if plain else submission.seconds
-    statuses.record(submission, new, timezone.now(), seconds=seconds)
+    if submission.status in statuses.FINAL and new not in statuses.FINAL:
+        new = submission.status
+    if _answer(taken) and not SECONDS.fullmatch(taken):
+        raise InputError(
+            f"The time taken by {submission} is “{taken[:30]}”. Pay rests on it, so it has to be "
+            "plain seconds, such as 1200.5. Import the file as Prolific wrote it."
+        )
+    seconds = float(taken.replace(",", ".")) if _answer(taken) else submission.seconds
+    statuses.record(submission, str(new), timezone.now(), seconds=seconds)

@@ -52,14 +52,19 @@ def step(job: Job) -> bool:
         return True
     Job.objects.filter(kind=KIND, subject=job.subject).exclude(state__in=ACTIVE).delete()
     listing.update(due_at=timezone.now() + WHILE_BUSY)
-    try:
-        if waiting := listing.submissions.exclude(approver="").count():
-            job.progress(job.done, job.done + waiting)
+    trouble = ""
+    if waiting := listing.submissions.exclude(approver="").count():
+        job.progress(job.done, job.done + waiting)
+        try:
             _send_approvals(listing, job)
             return False
+        except ProlificError as error:
+            trouble = str(error)
+    try:
         poll(listing)
     except ProlificError as error:
-        listing.update(trouble=str(error))
+        trouble = str(error)
+    listing.update(trouble=trouble)
     return True
 
 
@@ -77,7 +82,7 @@ def poll(listing: Listing) -> None:
         elif submission.proof != Proof.NONE and submission.status not in statuses.FINAL:
             statuses.read_again(api, submission)
     strangers = sum(row["status"] == Status.AWAITING_REVIEW for row in remote.values())
-    listing.update(strangers=strangers, read_at=asked_at, trouble="")
+    listing.update(strangers=strangers, read_at=asked_at)
     if listing.status == "ACTIVE" and listing.study.state != Study.State.OPEN:
         launching.move(listing, acts.AUTOMATIC, "PAUSE")  # or people come to a shut door
     _slow_down(listing)
@@ -86,7 +91,8 @@ def poll(listing: Listing) -> None:
 def _slow_down(listing: Listing) -> None:
     expected = listing.submissions.filter(proof__in=[Proof.PENDING, Proof.VERIFIED])
     at_work = expected.filter(status__in=["", Status.RESERVED, Status.ACTIVE])
-    if listing.status in ("ACTIVE", "PUBLISHING") or at_work.exists():
+    waiting = expected.exclude(approver="")
+    if listing.status in ("ACTIVE", "PUBLISHING") or (at_work | waiting).exists():
         return
     unreviewed = expected.filter(status=Status.AWAITING_REVIEW).exists()
     over = listing.study.state == Study.State.CLOSED and not unreviewed
@@ -97,8 +103,11 @@ def _slow_down(listing: Listing) -> None:
 
 
 def _send_approvals(listing: Listing, job: Job) -> None:
-    """Prolific ignores a repeated approval, so a step that was cut off can run again."""
-    api, waiting = Api(listing), listing.submissions.exclude(approver="").order_by("pk")
+    """Prolific ignores a repeated approval, so a step that was cut off can run again.
+
+    The order is random, so that one that always fails does not hold up the rest.
+    """
+    api, waiting = Api(listing), listing.submissions.exclude(approver="").order_by("?")
     for submission in waiting.select_related("participant__rater")[:APPROVALS_A_STEP]:
         path, trouble = f"submissions/{submission.remote_id}/transition/", ""
         try:

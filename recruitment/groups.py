@@ -14,7 +14,7 @@ from reports.choosing import choose_outcome, with_outcomes
 from reports.document import Block, Document, Empty, Text
 from reports.measuring import describe
 from reports.sources import Source
-from reports.wording import LEADING, Figures, listed, with_interval
+from reports.wording import LEADING, Figures, listed, number
 
 NOTHING = Empty(
     "No groups to show yet",
@@ -59,9 +59,9 @@ def _measure(ask: Ask, arm: Source, outcome: str, groups: Groups) -> list[Figure
 
 
 def _blocks(label: str, column: str, figures: dict[str, list[Figures]]) -> Iterator[Block]:
-    parts = [f"in “{arm}”, {_in_words(groups)}" for arm, groups in figures.items() if groups]
+    parts = [f"{_in_words(groups)} in “{arm}”" for arm, groups in figures.items() if groups]
     subject = f"Agreement on “{label}” (Krippendorff's α) within each group by “{column}”"
-    yield Text(f"{subject}: {'; '.join(parts)}.", "lead")
+    yield Text(f"{subject} is {listed(parts)}.", "lead")
     points = [
         Point.of(group["name"], group["coefficients"][LEADING], arm)
         for arm, groups in figures.items()
@@ -73,15 +73,16 @@ def _blocks(label: str, column: str, figures: dict[str, list[Figures]]) -> Itera
     )
     chart = Intervals(points, "Krippendorff's α and 95% interval")
     yield Plot("groups", f"Agreement by “{column}”", chart, help)
-    for number, (arm, groups) in enumerate(figures.items(), 1):
+    for index, (arm, groups) in enumerate(figures.items(), 1):
         if groups:
             names = [group["name"] for group in groups]
-            yield tables.side_by_side(f"arm-{number}", f"“{arm}” by “{column}”", names, groups)
+            yield tables.side_by_side(f"arm-{index}", f"“{arm}” by “{column}”", names, groups)
     yield Text(HIDDEN, "help")
 
 
 def _in_words(groups: Sequence[Figures]) -> str:
-    alphas = ((group["name"], group["coefficients"][LEADING]) for group in groups)
-    return listed(
-        [f"{'undefined' if a['value'] is None else with_interval(a)} for “{n}”" for n, a in alphas]
-    )
+    alphas = ((group["coefficients"][LEADING]["value"], group["name"]) for group in groups)
+    known = [
+        f"{number(a, 2)} (“{name}”)" for a, name in sorted(a for a in alphas if a[0] is not None)
+    ]
+    return f"from {known[0]} to {known[-1]}" if known[1:] else "".join(known) or "undefined"

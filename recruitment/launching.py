@@ -145,6 +145,12 @@ def move(listing: Listing, who: object, action: str, terms: str = "") -> None:
     listing.update(status=remote["status"])
 
 
+def check_can_delete(study: Study) -> None:
+    listing = Listing.objects.filter(study=study, status="ACTIVE").first()
+    if listing and listing.connected:
+        raise InputError("Prolific is still sending people to this study. Stop recruiting first.")
+
+
 def listen(listing: Listing, who: object) -> None:
     """Polling does the same a little later, so a failure here stops nothing."""
     if webhooks.is_possible():

@@ -61,7 +61,7 @@ class Line:
     @property
     def undecided(self) -> bool:
         """Without the API, a status is known only from an import or a decision made here."""
-        if not self.payable or self.submission.approver:
+        if not self.payable or (self.submission.approver and self.listing.connected):
             return False
         if self.submission.status in (Status.AWAITING_REVIEW, Status.TIMED_OUT):
             return True
@@ -75,7 +75,7 @@ class Line:
     @property
     def ready(self) -> bool:
         """To be approved with no second look."""
-        doubt = self.grounds or self.submission.return_requested
+        doubt = self.grounds or self.submission.return_requested or self.held
         return self.undecided and self.earns_reward and not doubt
 
     @property
@@ -87,7 +87,7 @@ class Line:
     def grounds(self) -> dict[str, str]:
         """For rejection under Prolific's policy, by its category. Known answers, repeats and the
         study's own exclusion rules are never grounds."""
-        finished = self.person.ending not in ("", Ending.WITHDREW, Ending.LEFT)
+        finished = self.kind and self.person.ending not in (Ending.WITHDREW, Ending.LEFT)
         if not self.undecided or not finished or self.submission.status == Status.TIMED_OUT:
             return {}
         grounds = {}
@@ -110,10 +110,13 @@ class Line:
         return earned if self._goes_without_reward else 0
 
     @property
+    def held(self) -> int:
+        """Of what is owed: paid, prepared, or in a payout whose outcome is unknown."""
+        return sum(cents for (extra, _), cents in self.bonuses.items() if not extra)
+
+    @property
     def due(self) -> int:
-        """A payout that is prepared, or whose outcome is unknown, holds its amount too."""
-        held = sum(cents for (extra, _), cents in self.bonuses.items() if not extra)
-        return max(0, self.owed - held)
+        return max(0, self.owed - self.held)
 
     @property
     def paid(self) -> int:
@@ -126,7 +129,7 @@ class Line:
     @property
     def _goes_without_reward(self) -> bool:
         if self.submission.status == Status.RETURNED:
-            return True
+            return not self.earns_reward  # to return finished work is to give up its pay
         if not self.undecided or self.earns_reward:
             return False
         if self.submission.status in (Status.TIMED_OUT, Status.AWAITING_REVIEW):

@@ -40,7 +40,7 @@ def approve(listing: Listing, who: object, chosen: Collection[int]) -> int:
         rows.update(approver=str(who))
         following.start(listing)
     else:
-        rows.update(status=Status.APPROVED, status_at=timezone.now())
+        rows.update(status=Status.APPROVED, status_at=timezone.now(), approver="")
     acts.note(listing, who, what if listing.connected else what + BY_HAND)
     return len(lines)
 

@@ -29,10 +29,9 @@ def fetch(api: Api, listing: Listing, person: str, session: str) -> dict[str, An
     try:
         remote: dict[str, Any] = api.get(f"submissions/{session}/")
     except NotDone as error:
-        if error.status == 403:
-            api.get(f"studies/{listing.remote_id}/")  # raises if it is we who are shut out
-        elif error.status not in (400, 404):
+        if not error.is_a_verdict:
             raise
+        api.get(f"studies/{listing.remote_id}/")  # raises if everything is being refused
         return None
     ours = listing.remote_id in (remote.get("study_id"), remote.get("parent_study_id"))
     return remote if ours and remote.get("participant") == person else None

@@ -17,7 +17,7 @@ EVENT = "submission.status.change"
 
 
 def is_possible() -> bool:
-    return settings.PUBLIC_URL.startswith("https:")
+    return str(settings.PUBLIC_URL).startswith("https:")
 
 
 def subscribe(listing: Listing) -> None:
@@ -53,6 +53,7 @@ def receive(body: bytes) -> None:
     named = Submission.objects.filter(remote_id=event["resource_id"]).exclude(
         status=event.get("status", "?")
     )
+    named = named.exclude(proof=Submission.Proof.REFUTED)
     for submission in named.select_related("listing__study", "participant"):
         if submission.listing.connected:
             try:

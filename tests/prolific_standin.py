@@ -61,7 +61,8 @@ class StandIn:
         self.studies, self.submissions, self.bulks, self.subscriptions = {}, {}, {}, {}
         self.secret, self.events, self.calls = None, [], []
         self.rewards, self.bonuses = Counter(), defaultdict(list)  # by submission
-        self.faults, self.down, self.throttle_every, self.throttled = [], False, 0, 0
+        self.faults, self.throttle_every, self.throttled = [], 0, 0
+        self.down = None  # a status for every call
         self.lock = threading.RLock()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.standin = self
@@ -119,6 +120,11 @@ class StandIn:
         signing = jwt.PyJWK(RSAAlgorithm.to_jwk(private_key(key), as_dict=True))
         token = jwt.encode(payload | claims, signing, "RS256", {"kid": "current"})
         return f"{url}&prolific_token={token}"
+
+    def page_leading_to(self, url):
+        """For a browser: a page whose link is redirected to that address."""
+        self.destination = url
+        return f"{self.url}/page"
 
     def complete(self, submission, code, minutes=10):
         codes = self.studies[submission["study_id"]]["completion_codes"]
@@ -278,7 +284,7 @@ class Handler(BaseHTTPRequestHandler):
         with standin.lock:
             standin.calls.append((self.command, url.path))
             fault = next((each for each in standin.faults if each[0] in url.path), None)
-            _, how, after = fault or (None, 503 if standin.down else None, False)
+            _, how, after = fault or (None, standin.down, False)
             if fault:
                 standin.faults.remove(fault)
             elif standin.throttle_every and len(standin.calls) % standin.throttle_every == 0:
@@ -306,7 +312,17 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
 
-    do_GET = do_POST = do_PATCH = handle_call
+    do_POST = do_PATCH = handle_call
+
+    def do_GET(self):
+        if self.path not in ("/page", "/start"):
+            self.handle_call()
+            return
+        self.send_response(200 if self.path == "/page" else 302)
+        self.send_header("Content-Type", "text/html")
+        self.send_header("Location", self.server.standin.destination)
+        self.end_headers()
+        self.wfile.write(b'<a href="/start">Open the study</a>')
 
     def log_message(self, *args):
         pass

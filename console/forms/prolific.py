@@ -26,8 +26,8 @@ class Amount(forms.DecimalField):
 
 
 class Form(forms.Form):
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, label_suffix="", **options)
+    def __init__(self, data: Any = None, **options: Any) -> None:
+        super().__init__(data, label_suffix="", **options)
 
     def checked(self) -> dict[str, Any]:
         """For a small form, whose fault is shown as a message."""

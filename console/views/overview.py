@@ -14,6 +14,7 @@ from annotation.models import Study, Upload
 from annotation.readiness import obstacle
 from annotation.views.pages import absolute
 from console.access import researcher, study_view
+from recruitment.launching import check_can_delete
 from tabular.errors import InputError
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -68,6 +69,7 @@ def delete(request: HttpRequest, study: Study) -> HttpResponse:
         return render(request, "console/setup/delete.html", context)
     if request.POST.get("name", "").strip() != study.name:
         raise InputError(f"Nothing was deleted. To confirm, type the name exactly: {study}")
+    check_can_delete(study)
     deleting.delete_study(study)
     messages.success(request, f"“{study}” is deleted.")
     return redirect("studies")

@@ -7,7 +7,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from annotation import exclusion, leaving
+from annotation import exclusion, leaving, studies
 from annotation.models import Membership, Rater
 from annotation.simulation.dryrun import send_bots, start_dry_run
 from console.urls.prolific import study_patterns
@@ -122,6 +122,16 @@ def test_recording_a_return_frees_the_tasks():
     visitor = Visitor(researcher.study).start().answer(toxic="no")
     researcher.post("decide", visitor.submission.pk, action="RETURNED")
     assert len(Visitor(researcher.study).start().work()) == 2
+
+
+def test_someone_paid_for_their_part_is_not_also_approved_unseen():
+    researcher = Researcher(make_study()).post("pay", **TERMS)
+    dropout = Visitor(researcher.study).start().answer(toxic="no")
+    studies.close_study(researcher.study)
+    assert researcher.post("prepare").pasted == [f"{dropout.submission.person_id},1.00"]
+    researcher.confirm(action="pay")
+    assert dropout.open().code_kind == "study_closed"
+    assert "0 ready to approve, 1 to look at" in researcher.get("review").text
 
 
 def test_a_dry_run_shows_rates_but_pays_nobody_and_never_calls(prolific, token):

@@ -52,13 +52,14 @@ def test_an_outage_locks_nobody_out_and_they_are_verified_later(prolific, fault)
     assert forger.open().code_kind == "no_place"
 
 
-def test_a_long_outage_refutes_nobody(prolific):
+@pytest.mark.parametrize("status", [503, 403, 404])
+def test_a_long_outage_refutes_nobody(prolific, status):
     launched = Launched(prolific)
-    prolific.down = True
+    prolific.down = status
     honest = launched.arrive().press()
     assert "verified later" in launched.poll().get("").text
     assert honest.submission.proof == "pending"
-    prolific.down = False
+    prolific.down = None
     assert "verified later" not in launched.poll().get("").text
 
 
@@ -83,7 +84,7 @@ def test_the_signed_link(prolific):
     ]:
         assert Visitor(launched.study, link).heading == UNKNOWN
     assert Visitor(launched.study, expired).heading == "This link has expired"
-    prolific.down = True  # the keys are at hand, so the signature is enough
+    prolific.down = 503  # the keys are at hand, so the signature is enough
     visitor = Visitor(launched.study, prolific.link(remote)).press()
     assert visitor.submission.proof == "verified"
     assert Visitor(launched.study, expired).participant == visitor.participant
@@ -91,7 +92,7 @@ def test_the_signed_link(prolific):
 
 def test_a_signed_study_admits_people_while_the_keys_cannot_be_had(prolific):
     launched = Launched(prolific, signed="on")
-    prolific.down = True
+    prolific.down = 503
     assert launched.arrive().press().submission.proof == "pending"
 
 

@@ -74,6 +74,12 @@ def test_a_shut_study_is_not_published_and_is_paused_on_prolific(researcher, pro
     assert launched.poll().remote["status"] == "PAUSED"
 
 
+def test_a_study_that_is_recruiting_is_not_deleted(prolific):
+    launched = Launched(prolific)
+    launched.post_to(f"/studies/{launched.study.slug}/delete/", {"name": launched.study.name})
+    assert "Stop recruiting first" in launched.text
+
+
 def test_a_lost_answer_to_publishing_is_logged_and_caught_up_with(researcher, prolific):
     prolific.fail("/transition/", "hang up", after=True)
     researcher.post("draft", **DRAFT).confirm()

@@ -45,6 +45,17 @@ def test_an_approval_survives_a_fault_and_pays_once(prolific, fault):
     assert [line for line in launched.log if "Approve" in line[1]] == [(who, "Approve P001", "")]
 
 
+def test_an_approval_that_fails_stops_no_polling_and_goes_out_later(prolific):
+    launched = Launched(prolific)
+    visitor, leaver = launched.completed(), launched.arrive().start()
+    launched.poll().get("approve").confirm()
+    prolific.set_status(leaver.remote, "RETURNED")
+    prolific.fail("/transition/", "hang up")
+    run_jobs()
+    assert (leaver.participant.ending, visitor.submission.status) == ("left", "AWAITING REVIEW")
+    assert launched.poll().prolific.rewards == {visitor.remote["id"]: 1}
+
+
 def test_a_refused_approval_is_logged_without_the_id(prolific):
     launched = Launched(prolific)
     visitor = launched.completed()
@@ -70,6 +81,7 @@ def test_returns_and_rejections_are_a_persons_decision(prolific):
     )
     launched.post("decide", rejected.submission.pk, message="Both checks. " * 9, **rejection)
     assert asked.remote["return_requested"]
+    prolific.set_status(asked.remote, "RETURNED")
     assert rejected.remote["status"] == "REJECTED"
     assert not rejected.participant.rater.excluded
     assert "No bonus is due" in launched.poll().post("prepare").text
