@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.urls import reverse
+from django.utils.http import urlencode
 
 from agreement.measures import coefficient
 from reports.ask import Ask
@@ -22,6 +23,7 @@ NOTHING_YET = Empty(
     "Once the study has labels, its main tables and plots gather here, as Markdown, LaTeX, CSV, "
     "SVG and PDF.",
 )
+GATHERED = "The main tables and plots of the other reports, ready for a paper."
 GOLD = "A gold set's datasheet has a methods paragraph with this study's figures."
 
 
@@ -33,7 +35,8 @@ def build(ask: Ask) -> Document:
     chosen = choose_sets(ask, sources, default)
     # Each part has its own idea of the default sets.
     query = {"outcome": [name], "sets": [s.key for s in chosen] if chosen != default else []}
-    blocks: list[Block] = []
+    archive = f"{ask.link('paper')}all.zip?{urlencode(ask.query, doseq=True)}"
+    blocks: list[Block] = [Text(GATHERED, "lead", ("Download them all", archive))]
     data: dict[str, Any] = {"outcome": name}
     for slug in PARTS:
         if slug == "raters" and not any(source.has_several for source in chosen):

@@ -2,10 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from typing import Any
 
 import numpy as np
 from django.db import OperationalError
@@ -35,17 +35,17 @@ def read_labels(query: QuerySet[Label], part: str, progress: Progress) -> Labels
     """`part` comes as JSON text, since SQLite's key lookups would read "1" as 1. Most labels have
     the same text as many others, so each distinct one is parsed once."""
     names = ("item_id", "item__task", "rater_id", "seconds")
-    rows = query.values_list(*names, Cast(part, TextField())).iterator(CHUNK)
+    rows = query.values_list(*names, Cast(part, TextField()))
     distinct: dict[str, int] = {}
     codes, seconds = [np.empty((4, 0), np.intp)], [np.empty(0)]
     done = total = 0
-    while chunk := list(islice(rows, CHUNK)):
+    for chunk in _chunks(rows):
         item, task, rater, times, texts = zip(*chunk, strict=True)
         record = [distinct.setdefault(text, len(distinct)) for text in texts]
         codes.append(np.array([item, task, rater, record], np.intp))
         seconds.append(np.array(times, np.float64))
         done += len(chunk)
-        if len(chunk) == CHUNK:
+        if len(chunk) >= CHUNK:
             total = total or query.count()
             # While this read is open, SQLite refuses our write if anyone else has written since.
             with suppress(OperationalError):
@@ -54,8 +54,20 @@ def read_labels(query: QuerySet[Label], part: str, progress: Progress) -> Labels
     items, tasks, raters, records = np.hstack(codes)
     parsed = [json.loads(text) for text in distinct]
     labels = Labels(items, tasks, raters, np.concatenate(seconds), records, parsed)
-    # Databases promise no order, and the order decides which of two raters is the first.
     return labels.where(np.lexsort((raters, items)))
+
+
+def _chunks(rows: QuerySet[Any, Any]) -> Iterator[list[Any]]:
+    """Whole items, a query at a time. With a cursor left open, SQLite would refuse to record a
+    job's progress as soon as anyone else had written."""
+    rest = rows = rows.order_by("item_id", "sequence")
+    while len(chunk := list(rest[:CHUNK])) == CHUNK:
+        last = chunk[-1][0]
+        if whole := [row for row in chunk if row[0] != last] + list(rows.filter(item=last)):
+            yield whole
+        rest = rows.filter(item__gt=last)
+    if chunk:
+        yield chunk
 
 
 def count_set_aside(study: Study, label_set: LabelSet) -> dict[int, Counter[str]]:

@@ -54,9 +54,8 @@ class Source:
         return self.study.counted_labels(self.label_set)
 
     def uncounted(self, status: str) -> QuerySet[Label]:
-        """Labels such as repeats, by the raters whose labels count, in the order given."""
+        """Labels such as repeats, by the raters whose labels count."""
         labels = self.label_set.labels.filter(status=status, rater__excluded=False)
-        labels = labels.order_by("sequence")
         return labels if self.study.is_demo else labels.filter(rater__simulated=False)
 
 

@@ -1,9 +1,12 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from unittest.mock import Mock
+from uuid import uuid4
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from annotation.deleting import delete_study
@@ -13,7 +16,7 @@ from jobs.sweep import sweep
 from reports import refreshing
 from reports.models import Report
 from reports.tasks import refresh_stale_reports
-from tests.factories import StudyFactory
+from tests.factories import StudyFactory, texts
 from tests.people import Person
 from tests.test_reports.helpers import Reader, give
 from tests.workers import run_jobs
@@ -130,6 +133,27 @@ def test_a_large_study_is_never_computed_in_a_request(no_rest, monkeypatch):
     assert b"Out of date" in reader.file(f"{name}.csv")
     run_jobs()
     assert b"Out of date" not in reader.file(f"{name}.csv")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_job_reads_on_while_others_write(monkeypatch):
+    monkeypatch.setattr("reports.reading.CHUNK", 2)
+    study, record = StudyFactory(rows=texts(20)), Job.progress
+    for name in "ABC":
+        give(study, name, [1, 0] * 10)
+
+    def elsewhere():
+        Study.objects.update(closing=str(uuid4()))
+        connection.close()
+
+    def progress(job, done, total):
+        if total:
+            with ThreadPoolExecutor() as pool:
+                pool.submit(elsewhere).result()
+        record(job, done, total)
+
+    monkeypatch.setattr(Job, "progress", progress)
+    assert Reader(study).recompute().table()["Labels"] == ["60"]
 
 
 def test_a_label_outside_the_rubric_is_named():
