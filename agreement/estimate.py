@@ -35,31 +35,42 @@ class Linearised:
     """A coefficient of the form 1 - observed / expected, both disagreements from 0 to 1.
 
     `influence` is each row's part in the coefficient's error, and `cluster` is that row's cluster.
+    `published` takes its place in the standard error that is reported, where the usual formula
+    differs from the one that the interval needs.
     """
 
     observed: float
     expected: float
     influence: Floats
     cluster: Codes
+    published: Floats | None = None
 
-    def estimate(self, name: str, n_units: int, unseen: float = 0.0) -> Estimate:
+    def estimate(self, name: str, n_units: int, unseen: float = 0.0, n_rare: int = 0) -> Estimate:
         """`n_units` counts the clusters that hold an item with two labels or more.
 
         The interval's lower end also allows for an error of `unseen`, which the sample can't show.
+        Its upper end allows for how little `n_rare` labels can show of agreement on them.
         """
         observed = min(max(self.observed, 0.0), 1.0)  # rounding can step outside
         value = 1 - observed / self.expected
         if n_units < 2:
             reason = "An interval needs shared items from two tasks or more."
             return Estimate(name, value, reason=reason)
-        n = np.count_nonzero(np.bincount(self.cluster))
-        se = math.sqrt(n / (n - 1) * np.square(np.bincount(self.cluster, self.influence)).sum())
-        se = se if se > 1e-12 else 0.0
+        se = self._error(self.influence)
         least, most = wilson(observed, se * self.expected, n_units)
         if unseen:
             most = max(most, wilson(observed, math.hypot(se, unseen) * self.expected, n_units)[1])
         low, high = 1 - most / self.expected, 1 - least / self.expected
+        if n_rare:
+            matched = max(value, 0.0)  # about the share of the rare labels that have a partner
+            high = max(high, value - matched + _score_interval(matched, 1.96**2 / (n_rare / 2))[1])
+        se = se if self.published is None else self._error(self.published)
         return Estimate(name, value, se, max(low, -1.0) if value >= -1 else low, high)
+
+    def _error(self, influence: Floats) -> float:
+        n = np.count_nonzero(np.bincount(self.cluster))
+        se = math.sqrt(n / (n - 1) * np.square(np.bincount(self.cluster, influence)).sum())
+        return se if se > 1e-12 else 0.0
 
 
 def mean_share(name: str, shares: Floats, cluster: Codes, if_empty: str) -> Estimate:
@@ -83,7 +94,10 @@ def wilson(share: float, se: float, n_units: int) -> tuple[float, float]:
     """
     variance = share * (1 - share)
     size = variance / se**2 if se > 0 and variance > 1e-12 else n_units
-    pull = float(stdtrit(n_units - 1, 0.975)) ** 2 / size
+    return _score_interval(share, float(stdtrit(n_units - 1, 0.975)) ** 2 / size)
+
+
+def _score_interval(share: float, pull: float) -> tuple[float, float]:
     centre = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * variance + pull**2 / 4) / (1 + pull)
+    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     return min(max(centre - reach, 0.0), share), max(min(centre + reach, 1.0), share)

@@ -17,6 +17,7 @@ from agreement.ratings import Floats, Ratings
 from tabular.errors import InputError, did_you_mean
 
 UNWEIGHTED = ("percent", "fleiss_kappa")
+BY_PREVALENCE = ("cohen_kappa", "fleiss_kappa", "krippendorff_alpha")
 NOTHING_SHARED = "No item has labels from two raters."
 ONE_LABEL = (
     "Everyone gave one and the same label to the shared items, "
@@ -70,6 +71,8 @@ def coefficients(
     # three times the square of its mean.
     graded = weighted and len(ratings.categories) > 2 and n_units > 0
     guess = 2 * 3**0.5 / np.count_nonzero(shared) if graded else 0.0
+    counts = np.bincount(ratings.label[shared], minlength=1)
+    n_rare = int(counts.sum() - counts.max())
     estimates = {}
     for key in keys:
         if key not in measures:
@@ -78,7 +81,8 @@ def coefficients(
         if key in reasons:
             estimates[key] = Estimate(name, reason=reasons[key])
         else:
-            estimates[key] = fit().estimate(name, n_units, 0.0 if key in UNWEIGHTED else guess)
+            unseen = 0.0 if key in UNWEIGHTED else guess
+            estimates[key] = fit().estimate(name, n_units, unseen, n_rare * (key in BY_PREVALENCE))
     return estimates
 
 
@@ -152,6 +156,9 @@ def _corrected(ratings: Ratings, distance: Distance, chance: Floats) -> Linearis
     shared, differing = size > 1, item_disagreement(ratings, distance)
     observed, expected = float(differing[shared].mean()), float(chance.mean())
     ratio = observed / expected
-    own = shared * (1 - differing / expected) / shared.mean()
-    influence = (own + 2 * ratio * (chance / expected - 1) - (1 - ratio)) / ratings.n_items
-    return Linearised(observed, expected, influence, ratings.cluster[np.cumsum(size) - 1])
+    own = shared * (ratio - differing / expected) / shared.mean()
+    influence = (own + 2 * ratio * (chance / expected - 1)) / ratings.n_items
+    # Gwet's variance has a term for which items are shared, though the value doesn't vary with it.
+    published = influence + (1 - ratio) * (shared / shared.mean() - 1) / ratings.n_items
+    cluster = ratings.cluster[np.cumsum(size) - 1]
+    return Linearised(observed, expected, influence, cluster, published)

@@ -28,6 +28,11 @@ INTERVALS: dict[str, tuple[int, dict[str, Any]]] = {
         {"prevalence": FIVE, "level": "ordinal", "accuracy": 0.9},
     ),
     "200 items, 2 raters, half the labels missing": (200, {"missing": 0.5}),
+    "1,000 items, 2 raters who rarely differ, 80% missing": (
+        1000,
+        {"missing": 0.8, "accuracy": 0.95},
+    ),
+    "300 items, 2 raters, one label on 98%": (300, {"prevalence": (0.98, 0.02), "accuracy": 0.5}),
     "40 tasks of 6 items, with clusters": (40, {"task_size": 6}),
     "The same, with the clusters ignored": (40, {"task_size": 6, "clustered": False}),
 }

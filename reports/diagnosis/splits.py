@@ -1,6 +1,5 @@
 """Where the raters of one label set part ways."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -17,14 +16,8 @@ from reports.diagnosis.criterion import Criterion, answers_from, criteria_behind
 from reports.diagnosis.sheets import Sheets
 from reports.measuring import prevalence
 from reports.sources import Source
-from reports.wording import LEADING
 
 COEFFICIENTS = ("krippendorff_alpha", "gwet_ac1", "percent")
-# With fewer, a sample often has no two rare answers on one item, and α then looks certain to be 0.
-FEWEST_FOR_INTERVAL = 10
-TOO_RARE = (
-    f"An interval needs {FEWEST_FOR_INTERVAL} answers other than the commonest, on shared items."
-)
 
 
 class Splits(Sheets):
@@ -85,10 +78,6 @@ class Splits(Sheets):
     def agreement_on(self, criterion: Criterion) -> dict[str, Any]:
         ratings, level = self.on(criterion), criterion.outcome.level
         found = coefficients(ratings, level, COEFFICIENTS)
-        shared = np.bincount(ratings.item)[ratings.item] > 1
-        others = shared.sum() - np.bincount(ratings.label[shared], minlength=1).max()
-        if 0 < others < FEWEST_FOR_INTERVAL:
-            found[LEADING] = replace(found[LEADING], se=None, low=None, high=None, reason=TOO_RARE)
         return {
             "criterion": criterion.name,
             "level": level,

@@ -78,3 +78,18 @@ def test_every_estimate_has_an_interval_around_it_or_a_reason(level, grid):
         json.dumps(estimate.as_dict(), allow_nan=False)
         assert estimate.reason or estimate.low <= estimate.value <= estimate.high <= 1
         assert estimate.reason or estimate.low < estimate.high
+
+
+def test_a_rare_label_that_was_never_shared_leaves_agreement_on_it_open():
+    found = coefficients(from_grid([(0, 0)] * 996 + [(0, 1), (1, 0)] * 2))
+    for key in ("cohen_kappa", "fleiss_kappa", "krippendorff_alpha"):
+        assert found[key].value < 0 < 0.6 < found[key].high
+
+
+def test_items_with_one_label_do_not_widen_the_interval():
+    shared = [(0, 0), (1, 1)] * 48 + [(0, 1), (1, 0)] * 2
+    alone, filling = (from_grid(shared + [(0, np.nan), (1, np.nan)] * n) for n in (0, 450))
+    for key in ("fleiss_kappa", "gwet_ac1"):
+        assert coefficients(filling)[key].low == pytest.approx(
+            coefficients(alone)[key].low, abs=0.01
+        )

@@ -52,7 +52,7 @@ def test_a_rows_agreement_is_krippendorffs_and_stands_beside_its_prevalence():
     assert noun["coefficients"]["krippendorff_alpha"]["value"] == pytest.approx(expected)
     table = reader.table("#criteria")
     assert table["Noun phrase"][0] == "46.2% 6 ticked"
-    assert table["Irony"][1].endswith("no interval")
+    assert table["Irony"][1] == "0.000 −0.243 to 0.885"  # one tick settles nothing
     assert table["Imperative"][1] == "Undefined"
     # "number" is shared, of 11 and 8 marked characters, and the third rater marked nothing.
     assert reader.download()["spans"][0]["overlap"]["value"] == pytest.approx(12 / (19 * 2))
