@@ -16,7 +16,7 @@ from llm_autolabel.ledger import Ledger
 from llm_autolabel.models import Batch, Call, Cause, Run
 from llm_autolabel.replies import Reply
 from llm_autolabel.server import Server
-from llm_autolabel.units import CHUNK, unfinished, units_at
+from llm_autolabel.units import CHUNK, Unit, unfinished, units_at
 from tabular.errors import InputError
 
 MAX_REQUESTS, MAX_BYTES = 5000, 100_000_000  # in one file; the API takes 50,000 and 200 MB
@@ -51,37 +51,37 @@ class Batcher:
         queued = Call.objects.filter(batch__run=run).count()
         room = min(MAX_REQUESTS, max(1, run.connection.batch_limit) - queued)
         units = unfinished(self.script, ledger.lane["cursor"])
-        batch, size, worked, full = None, 0, False, False
-        while not full and room > 0 and size < MAX_BYTES:
-            chunk = list(islice(units, max(1, min(CHUNK, room // len(self.script.steps)))))
-            if not chunk:
-                if ledger.lane["cursor"] <= run.last_item:
-                    with ledger.entry():
-                        ledger.lane["cursor"] = run.last_item + 1
+        batch, count, size, full = None, 0, 0, False
+        while not full and count < room and size < MAX_BYTES:
+            most = max(1, min(CHUNK, (room - count) // len(self.script.steps)))
+            if not (chunk := list(islice(units, most))):
                 break
-            asked = []
-            while again := [(u, u.call_for(step)) for u in chunk for step in u.wanted()]:
-                ledger.reuse(again)
-                lacking = {unit for unit, call in again if not call.reused}
-                asked += [call for _, call in again if not call.reused]
-                for unit in (chunk := [u for u in chunk if u not in lacking]):
-                    if not unit.wanted():
-                        ledger.finish(unit)
-                chunk = [unit for unit in chunk if unit.wanted()]
-                last = again[-1][0].item.pk
-            worked = worked or bool(ledger.calls)
+            asked, allowed = self._uncached(chunk), []
+            count += len(ledger.calls)
             with ledger.entry():
-                allowed = []
-                for call in sorted(asked, key=lambda call: (call.item_id, call.repeat)):
+                for call in asked:
                     if full := not ledger.reserve(call):
                         break
                     call.batch = batch = batch or Batch.objects.create(run=run)
                     allowed.append(call)
                 Call.objects.bulk_create(allowed)
-                ledger.lane["cursor"] = min([last, *(call.item_id for call in asked)])
-            room, worked = room - len(allowed), worked or bool(allowed)
+                ledger.lane["cursor"] = chunk[0].item.pk
+            count += len(allowed)
             size += sum(self.script.sizes[call.step] + 4 * len(call.prompt) for call in allowed)
-        return worked
+        return count > 0
+
+    def _uncached(self, units: list[Unit]) -> list[Call]:
+        """Take the units as far as the cache goes, and return the calls that they then need."""
+        needed: list[Call] = []
+        while asked := [(unit, unit.call_for(step)) for unit in units for step in unit.wanted()]:
+            self.ledger.reuse(asked)
+            needed += [call for _, call in asked if not call.reused]
+            stuck = {unit for unit, call in asked if not call.reused}
+            for unit in units:
+                if not unit.wanted():
+                    self.ledger.finish(unit)
+            units = [unit for unit in units if unit not in stuck and unit.wanted()]
+        return needed
 
     def _attend(self, batch: Batch) -> None:
         age = timezone.now() - batch.created_at

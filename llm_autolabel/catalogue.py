@@ -6,6 +6,8 @@ from llm_autolabel.money import Prices
 
 OPENAI_URL = "https://api.openai.com/v1"
 DEFAULT_MODEL = "gpt-6-luna"
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+MAX_REPEATS, MAX_OUTPUT = 20, 200_000
 PRICES = {DEFAULT_MODEL: Prices(plain=0.10, cached=0.01, written=0.125, output=0.50)}
 
 

@@ -7,10 +7,6 @@ from llm_autolabel.money import dollars
 from llm_autolabel.wording import TEMPLATES
 from tabular.errors import InputError
 
-EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
-MAX_REPEATS = 20
-MAX_OUTPUT = 200_000
-
 
 @dataclass(frozen=True)
 class Options:

@@ -105,17 +105,10 @@ def resume(
             raise Busy("The run still has calls in flight. Try again in a moment.")
         if run.dataset_id != run.study.dataset_id:
             raise InputError("The study's items have been replaced. Start a new run.")
-        before = Options(**run.options)
         _use(run, connection or run.connection)
         if process or run.connection.origin == Connection.Origin.COMMAND:
             key_for(run.connection, by_command=bool(process))
-        options = options or before
-        options.check(run.connection)
-        if run.batches.exists():
-            options = replace(options, batch=True)  # what was sent must be collected
-        limit = options.limit and before.limit and max(options.limit, before.limit)
-        if not run.is_trial and run.calls.exists():  # a run grows, and never shrinks
-            options = replace(options, limit=limit, repeats=max(options.repeats, before.repeats))
+        options = _continued(run, options or Options(**run.options))
         _set_scope(run, options)
         _add_raters(run, options.repeats)
         _reopen_failures(run, retry)
@@ -179,8 +172,22 @@ def _use(run: Run, connection: Connection) -> None:
     """Another connection to the same server and model: a new key, prices or limits."""
     if connection.pk is None:
         connection.pk = run.connection_id if run.connection.origin == connection.origin else None
+        connection.prices = connection.prices or run.connection.prices
         connection.save()
     run.connection = connection
+
+
+def _continued(run: Run, options: Options) -> Options:
+    """A run keeps its budget until it is given another. It grows, and never shrinks."""
+    before = Options(**run.options)
+    options.check(run.connection)
+    options = replace(options, budget=options.budget or before.budget)
+    if run.batches.exists():
+        options = replace(options, batch=True)  # what was sent must be collected
+    if run.is_trial or not run.calls.exists():
+        return options
+    limit = options.limit and before.limit and max(options.limit, before.limit)
+    return replace(options, limit=limit, repeats=max(options.repeats, before.repeats))
 
 
 def _set_scope(run: Run, options: Options) -> None:

@@ -6,8 +6,9 @@ from typing import Any
 from django import forms
 
 from annotation.models import Arm
+from llm_autolabel.catalogue import EFFORTS, MAX_OUTPUT, MAX_REPEATS
 from llm_autolabel.models import Connection, Run
-from llm_autolabel.options import EFFORTS, MAX_OUTPUT, MAX_REPEATS, Options
+from llm_autolabel.options import Options
 from llm_autolabel.wording import TEMPLATES, clean_template
 from tabular.errors import InputError
 

@@ -34,7 +34,8 @@ def criterion_blocks(
         return [], []
     options = {k: f"{model.name} and {people.name}" for k, (model, people, _) in usable.items()}
     model, people, criteria = usable[ask.one("criteria", "By criterion", options)]
-    own, others, found = model.first("answers"), ask.labels(people, "answers"), []
+    own, others = model.first("answers"), ask.labels(people, "answers")
+    found: list[dict[str, Any]] = []
     for mine, theirs in criteria:
         voice = own.derive(mine.value)
         column = on_items_of(voice, others.derive(theirs.value))
@@ -43,7 +44,8 @@ def criterion_blocks(
         ticked = {"label": theirs.label, "ticked": [float(side.value.mean()) for side in sides]}
         found.append(names | ticked | beside(voice, column, theirs.outcome, key))
 
-    title, percent = f"“{model.name}” and “{people.name}”, by criterion", key == "percent"
+    measure = " or ".join(dict.fromkeys(each["with_one"]["name"] for each in found))
+    title, percent = f"{measure}: “{model.name}” and “{people.name}”", key == "percent"
     points = [
         Point.of(words, each[side], each["label"])
         for each in found

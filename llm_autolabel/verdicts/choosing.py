@@ -77,3 +77,8 @@ def choose_class(ask: Ask, outcome: Outcome) -> Value:
     options = {key: value_label(outcome, value) for key, value in values.items()}
     default = next((k for k in ("1", "yes") if k in values and len(values) == 2), "")
     return values[ask.one("class", "Class", options, default)]
+
+
+def class_name(outcome: Outcome, value: Value) -> str:
+    """In quotes, after the outcome's own name unless it is the same."""
+    return f"“{': '.join(dict.fromkeys([outcome.label, value_label(outcome, value)]))}”"

@@ -51,6 +51,9 @@ def build(ask: Ask) -> Document:
     n_given, occurring = len(np.unique(given)), [key for key in found if len(found[key])]
     cause = " or ".join(REASONS[key] for key in occurring or wanted)
     lead = f"On {len(items):,} of {count(n_given, 'item')}, {cause} (outcome “{outcome.label}”)."
+    n_models = np.unique(np.concatenate([m.voice.item for m in models]), return_counts=True)[1]
+    if "disagree" in wanted and len(models) > 1 and (n := int((n_models > 1).sum())) < n_given:
+        lead += f" Models can disagree only on the {n:,} that two of them labelled."
     blocks: list[Block] = [Text(lead, "lead")]
     query = {"outcome": [name], "sets": [model.source.key for model in models], "why": wanted}
     if len(items):

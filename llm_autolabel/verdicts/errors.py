@@ -7,6 +7,7 @@ from typing import Any
 from django.core.paginator import Paginator
 
 from criteria import Outcome
+from llm_autolabel.verdicts.choosing import class_name
 from llm_autolabel.verdicts.ranking import NOTHING_YET
 from llm_autolabel.verdicts.scoring import Scoring
 from reports.against_people import voice_name
@@ -14,7 +15,7 @@ from reports.ask import Ask
 from reports.columns import Column
 from reports.diagnosis.listing import items_table
 from reports.document import Block, Document, Text
-from reports.wording import count, value_label
+from reports.wording import count
 
 PAGE_SIZE = 50
 LISTS = {
@@ -35,8 +36,8 @@ def build(ask: Ask) -> Document:
     show = ask.one("show", "Items where it", LISTS)
     items = scoring.truth.item[scoring.errors(model)[show]].tolist()
     lead = (
-        f"On {count(len(items), 'item')}, “{model.name}” {LISTS[show]} (“{outcome.label}: "
-        f"{value_label(outcome, scoring.positive)}”, against “{voice_name(scoring.reference)}”)."
+        f"On {count(len(items), 'item')}, “{model.name}” {LISTS[show]} "
+        f"({class_name(outcome, scoring.positive)}, against “{voice_name(scoring.reference)}”)."
     )
     back = ("Back to the ranking", ask.link("ranking", **scoring.query))
     theirs = ask.labels(scoring.reference).column(outcome.name)

@@ -28,7 +28,7 @@ def person_blocks(
     for model, people in pairs:
         found, n_people = _measure(ask, model, people)
         if found:
-            folded = len(pairs) > 2
+            folded = len(pairs) > 1
             blocks.append(_table(ask, model, people, found, n_people, folded=folded))
             figures += found
     return [Text("Person by person", "heading"), *blocks] if blocks else [], figures

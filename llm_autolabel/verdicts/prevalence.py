@@ -9,7 +9,13 @@ from agreement.estimate import Estimate
 from agreement.ppi import NAME, Prevalence, prevalence
 from agreement.ratings import Codes, Floats
 from criteria import Value
-from llm_autolabel.verdicts.choosing import choose_class, choose_contest, facing, nothing_yet
+from llm_autolabel.verdicts.choosing import (
+    choose_class,
+    choose_contest,
+    class_name,
+    facing,
+    nothing_yet,
+)
 from llm_autolabel.verdicts.coverage import coverage_data, coverage_table
 from llm_autolabel.verdicts.judged import Judged
 from llm_autolabel.verdicts.sampling import Sample, sample_of
@@ -22,7 +28,7 @@ from reports.document import Block, Document, Text
 from reports.reading import CHUNK
 from reports.sources import Kind
 from reports.table import Cell, Table, count_cell, estimate_cell
-from reports.wording import count, number, span, value_label
+from reports.wording import count, number, span
 
 NOT_RANDOM = "This needs people's labels on a random sample."
 NOTHING_YET = nothing_yet(
@@ -49,12 +55,14 @@ def build(ask: Ask) -> Document:
     human = _shares(ask.labels(people).column(name), positive, items)
     result = _estimate(model, positive, items, human, sample)
 
-    label = f"“{outcome.label}: {value_label(outcome, positive)}”"
+    label = class_name(outcome, positive)
     n_people = int(np.count_nonzero(~np.isnan(human)))
     counts = [len(items), n_people, len(model.voice)]
     estimates = [each.as_dict() for each in (result.ppi, result.humans_only, result.raw)]
     points = [Point.of(each["name"], each) for each in estimates if each["value"] is not None]
-    chart = Intervals(points, "Share and 95% interval", (0, 0), None, percent=True)
+    middle = (points[0].value or 0) if points else 0
+    around = (max(middle - 0.05, 0), min(middle + 0.05, 1))
+    chart = Intervals(points, "Share and 95% interval", around, None, percent=True)
     rows = [
         [Cell(each["name"]), estimate_cell(each, percent=True), count_cell(n)]
         for each, n in zip(estimates, counts, strict=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from agreement.classification import classification
 from agreement.estimate import mean_share
-from llm_autolabel.verdicts.choosing import nothing_yet
+from llm_autolabel.verdicts.choosing import class_name, nothing_yet
 from llm_autolabel.verdicts.coverage import bias_warnings, coverage_data, coverage_table
 from llm_autolabel.verdicts.judged import Judged
 from llm_autolabel.verdicts.scoring import SPLITS, Scoring
@@ -15,7 +15,7 @@ from reports.charts import Plot
 from reports.charts.intervals import Intervals, Point
 from reports.document import Block, Document, Text
 from reports.table import Cell, Table, count_cell, estimate_cell
-from reports.wording import Figures, count, value_label, with_interval
+from reports.wording import Figures, count, with_interval
 
 MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 ERRORS = {"false_positives": "False alarms", "false_negatives": "Misses"}
@@ -49,7 +49,7 @@ def build(ask: Ask) -> Document:
     found = sorted(
         (_score(scoring, model) for model in models), key=lambda each: -(each["f1"]["value"] or 0)
     )
-    label = f"“{outcome.label}: {value_label(outcome, scoring.positive)}”"
+    label = class_name(outcome, scoring.positive)
     points = [
         Point.of(each["model"], each[key], words)
         for key, words in MEASURES.items()

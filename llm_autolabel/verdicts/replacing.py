@@ -1,9 +1,16 @@
 """The report “Can a model stand in?”: the alternative annotator test."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
 from agreement.alt_test import EPSILONS, FEWEST_ITEMS, FEWEST_PEOPLE, AltTest, alt_test
-from llm_autolabel.verdicts.choosing import choose_contest, choose_models, facing, nothing_yet
+from llm_autolabel.verdicts.choosing import (
+    choose_contest,
+    choose_models,
+    class_name,
+    facing,
+    nothing_yet,
+)
 from llm_autolabel.verdicts.coverage import bias_warnings, coverage_data, coverage_table
 from llm_autolabel.verdicts.judged import Judged
 from reports.ask import Ask
@@ -17,7 +24,8 @@ from reports.table import Cell, Table, count_cell, number_cell
 from reports.wording import count, listed
 
 ANNOTATORS = {"crowd": "A crowd", "trained": "Trained", "experts": "Experts"}
-MOST_POINTS = 36
+MOST_POINTS = 24
+DOMINANT = 0.75
 NEEDS = (
     f"The test needs {FEWEST_PEOPLE} people or more, each with {FEWEST_ITEMS} items that the model "
     "and another person also labelled."
@@ -60,13 +68,16 @@ def build(ask: Ask) -> Document:
         lead += " A pass covers only the items that the model did not refuse or fail on."
     blocks: list[Block] = [Text(lead, "lead")]
     if tested:
-        blocks += [_plot(tested, people, epsilon), *warnings, _summary(results, outcome.label)]
+        blocks += [_plot(tested, people, epsilon), *warnings]
+        if passed := [model for model, result in tested.items() if result.passed]:
+            blocks += _if_lopsided(ask, passed, people, theirs)
+        blocks.append(_summary(results, outcome.label))
         blocks += [_contests(m, r, people, folded=len(tested) > 1) for m, r in tested.items()]
     else:
         blocks += [Text(_advice(ask, people), "notice"), *warnings]
-    figures = [{"model": model.name} | result.as_dict() for model, result in results.items()]
-    for contest_figures in (row for each in figures for row in each["raters"]):
-        contest_figures["rater"] = people.raters[contest_figures["rater"]].name
+    figures = [result.as_dict() | {"model": model.name} for model, result in results.items()]
+    for row in (row for each in figures for row in each["raters"]):
+        row["rater"] = people.raters[row["rater"]].name
     data = {"outcome": name, "people": people.name, "tests": figures} | coverage_data(models)
     return Document([*blocks, coverage_table(ask, models)], data)
 
@@ -88,6 +99,22 @@ def _lead(results: Mapping[Judged, AltTest], people: Source) -> str:
     parts = [f"{listed(own)} {verbs[key][len(own) > 1]}" for key, own in names.items() if own]
     test = f"the alternative annotator test against “{people.name}” at ε = {first.epsilon:g}"
     return f"In {test}, {'; '.join(parts)}."
+
+
+def _if_lopsided(
+    ask: Ask, passed: Sequence[Judged], people: Source, theirs: Column
+) -> Iterator[Block]:
+    """On ConvAbuse, an annotator who finds under half of the abuse passes against the rest."""
+    [(value, n)] = Counter(theirs.value).most_common(1)
+    if n >= DOMINANT * len(theirs):
+        name = passed[0].outcome
+        text = (
+            f"{n / len(theirs):.0%} of the people's labels are "
+            f"{class_name(people.outcomes[name], value)}, so most contests are ties, and a model "
+            "can pass while it misses much of a rarer class."
+        )
+        query = {"outcome": name, "people": people.key, "sets": [m.source.key for m in passed]}
+        yield Text(text, "warn", ("Check its recall", ask.link("ranking", **query)))
 
 
 def _advice(ask: Ask, people: Source) -> str:

@@ -89,7 +89,7 @@ class Scoring:
         """A gold set's are as they stood when it was sealed."""
         if self.reference.kind == Kind.GOLD:
             rows = self.reference.counted().values_list("item", "detail").iterator(CHUNK)
-            return {item: Verdict.stored(None, detail).votes for item, detail in rows}
+            return {item: Verdict.stored(None, detail).votes for item, detail in rows if detail}
         column = self.ask.labels(self.reference).column(self.outcome.name)
         return dict(column.ratings(self.outcome).votes())
 

@@ -20,7 +20,7 @@ from reports.document import Block, Document, Text
 from reports.measuring import measure
 from reports.sources import Kind, Source
 from reports.table import Cell, Table, count_cell, estimate_cell
-from reports.wording import Figures, count, with_interval
+from reports.wording import Figures, count, number, with_interval
 from tabular.errors import InputError
 
 NOTHING_YET = nothing_yet(
@@ -102,8 +102,8 @@ def _lead(pairs: Sequence[Pair], found: Sequence[Figures], label: str) -> str:
         whom = f"{'a person in ' if among else ''}“{each['against']}”"
         parts.append(f"{figure} between “{each['model']}” and {whom}")
         if among and among["value"] is not None:
-            parts[-1] += f", against {among['value']:z.2f} between two of them".replace("-", "−")
-    return f"{opening} is {'; and '.join(parts)}."
+            parts[-1] += f", against {number(among['value'], 2)} between two of them"
+    return f"{opening} is {'. It is '.join(parts)}."
 
 
 def _plot(

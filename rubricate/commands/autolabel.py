@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from llm_autolabel.catalogue import EFFORTS, MAX_OUTPUT, MAX_REPEATS
 from rubricate.bootstrap import start_django
 from rubricate.connection_options import CONCURRENCY, server_options, take_server_options
 from rubricate.printing import print_table, printable
@@ -14,7 +15,6 @@ from tabular.errors import InputError
 if TYPE_CHECKING:
     from llm_autolabel.models import Connection, Run
 
-EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -26,11 +26,13 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--concurrency", type=CONCURRENCY, help="Calls in flight.")
 @click.option("--budget", type=float, help="Dollars that the run may never pass.")
 @click.option("--limit", type=click.IntRange(1), help="Only the first N of the shuffled items.")
-@click.option("--repeats", type=click.IntRange(1, 20), default=1, help="Label each item N times.")
+@click.option(
+    "--repeats", type=click.IntRange(1, MAX_REPEATS), default=1, help="Label each item N times."
+)
 @click.option("--own-scoring", is_flag=True, help="Have the model score its assessment, too.")
 @click.option("--temperature", type=float, help="Default: 0, where the model takes one.")
 @click.option("--reasoning-effort", type=click.Choice(EFFORTS))
-@click.option("--max-output", type=click.IntRange(1, 200_000), help="Tokens for one answer.")
+@click.option("--max-output", type=click.IntRange(1, MAX_OUTPUT), help="Tokens for one answer.")
 @click.option(
     "--template",
     type=(click.Choice(["instructions", "item", "scoring"]), FILE),

@@ -90,6 +90,15 @@ def test_a_dry_run_shows_the_very_requests_and_stores_nothing(standin):
     assert standin.bodies == plan["requests"]
 
 
+def test_a_run_keeps_its_budget_and_prices_until_it_is_given_others(standin):
+    study, cap = StudyFactory(), ["--max-output", 10]
+    prices = ["--input-price", 0, "--output-price", 1000]
+    for options in ([*prices, "--budget", 0.025], []):
+        assert "budget of $0.0250 is reached" in autolabel(study, standin, *cap, *options).stderr
+        assert standin.count == 2
+    assert summary(study, standin, *cap, *prices, "--budget", 1)["spent"] == pytest.approx(0.05)
+
+
 def test_spend_counts_each_token_at_its_own_price(standin):
     details = {"cached_tokens": 1000, "cache_write_tokens": 200}
     usage = {"prompt_tokens": 1500, "completion_tokens": 40, "prompt_tokens_details": details}
