@@ -78,7 +78,7 @@ class ItemsSpec(Strict):
     seed: int = Field(default=0, ge=0, lt=2**63)
     encoding: Cell | None = None
     sheet: Cell | None = None
-    selection: Prose = Field(default="", max_length=20_000)  # how, if they are no random sample
+    selection: Prose | None = Field(default=None, max_length=20_000)  # if no random sample
 
 
 class ImportedLabels(Strict):

@@ -82,7 +82,7 @@ def start_import(upload: Upload, spec: ImportSpec) -> Job:
     plain["items"]["file"] = upload.name
     if (tried := latest_import(upload.study)) and tried.params["upload"] == upload.pk:
         # A study file gave it, and matching the columns again does not change it.
-        plain["items"]["selection"] = tried.params["spec"]["items"].get("selection", "")
+        plain["items"]["selection"] = tried.params["spec"]["items"].get("selection")
     return control.start(KIND, upload.study.subject, upload=upload.pk, spec=plain)
 
 

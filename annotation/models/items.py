@@ -27,7 +27,7 @@ class Dataset(models.Model):
     @property
     def selection(self) -> str:
         """How its items were picked, if that keeps figures on them from generalising."""
-        return str(self.spec["items"].get("selection", ""))
+        return str(self.spec["items"].get("selection") or "")
 
 
 class Item(models.Model):

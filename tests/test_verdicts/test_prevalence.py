@@ -1,7 +1,6 @@
 import random
 
 import pytest
-from pytest import approx
 
 from agreement.ppi import prevalence
 from annotation.models import Assignment
@@ -33,12 +32,12 @@ def test_an_arm_s_first_tasks_are_a_random_sample(study):
     reader = Reader(study, "prevalence").look()
     data, expected = reader.download(), prevalence(human, SAID).as_dict()
     for key in ("ppi", "humans_only", "raw"):
-        assert data[key] == approx(expected[key])
+        assert data[key] == pytest.approx(expected[key])
     assert data["ppi"]["low"] < 1 / 3 < data["ppi"]["high"] < data["raw"]["value"]
     assert "seeded shuffle" in reader.text("p.help")
     seal(study)
     gold = study.gold_sets.get().label_set_id
-    assert reader.look(people=gold).download()["ppi"] == approx(expected["ppi"])
+    assert reader.look(people=gold).download()["ppi"] == pytest.approx(expected["ppi"])
 
 
 def test_ties_stay_in_as_half_a_vote_and_widen_a_gold_set_s_interval(study):
@@ -47,7 +46,7 @@ def test_ties_stay_in_as_half_a_vote_and_widen_a_gold_set_s_interval(study):
     model(study, "m", SAID)
     reader = Reader(study, "prevalence")
     n_toxic = sum(filter(None, first_tasks(study, 100)))
-    assert reader.look().download()["humans_only"]["value"] == approx(n_toxic / 200)
+    assert reader.look().download()["humans_only"]["value"] == pytest.approx(n_toxic / 200)
     data = reader.look(people=seal(study).label_set_id).download()
     assert data["sample"]["n_gaps"] == n_toxic
     assert data["ppi"]["high"] > 1 / 3
@@ -58,7 +57,7 @@ def test_refusals_of_toxic_items_do_not_bias_the_estimate(study):
     model(study, "m", TRUTHS, refused=[n for n in range(N) if n % 3 == 0 and n % 15])
     reader = Reader(study, "prevalence").look()
     data = reader.download()
-    assert data["raw"]["value"] == approx(20 / 220)
+    assert data["raw"]["value"] == pytest.approx(20 / 220)
     assert data["ppi"]["low"] < 1 / 3 < data["ppi"]["high"]
     assert "failed on 80 items" in reader.text(".notice.warn")
 

@@ -1,5 +1,4 @@
 import pytest
-from pytest import approx
 
 from tests.factories import StudyFactory, texts
 from tests.test_reports.helpers import Reader, command, give
@@ -27,10 +26,15 @@ def test_scores_on_the_common_items_without_ties(study):
         [m["model"], *(m[k]["value"] for k in ("precision", "recall", "f1"))]
         for m in data["ranking"]
     ]
-    assert found == [approx(["strong", 0.75, 1, 6 / 7]), approx(["weak", 0.5, 1 / 3, 0.4])]
+    assert found == [
+        pytest.approx(["strong", 0.75, 1, 6 / 7]),
+        pytest.approx(["weak", 0.5, 1 / 3, 0.4]),
+    ]
     assert "the order may be chance" in reader.text(".lead")
     assert "1 tied item" in reader.text("#ranking")
-    assert reader.look(**{"class": 0}).download()["ranking"][0]["recall"]["value"] == approx(2 / 3)
+    assert reader.look(**{"class": 0}).download()["ranking"][0]["recall"]["value"] == pytest.approx(
+        2 / 3
+    )
     assert "strong" in command("report", study.slug, "--page", "ranking").stdout
 
 

@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from pytest import approx
 
-from tests.test_reports.helpers import Reader, command
+from tests.factories import StudyFactory, texts
+from tests.test_reports.helpers import Reader, command, give
 from tests.test_verdicts.helpers import labelled_study, model, noisy
 
 pytestmark = pytest.mark.django_db
@@ -22,7 +22,9 @@ def test_the_page_agrees_with_the_command(tmp_path):
         result = command("alt-test", file, "--model", "good", "--epsilon", epsilon, "--json")
         found = reader.look(annotators=kind).download()["tests"][0]
         assert found["epsilon"] == epsilon
-        assert found["raters"] == [approx(row) for row in json.loads(result.stdout)["raters"]]
+        assert found["raters"] == [
+            pytest.approx(row) for row in json.loads(result.stdout)["raters"]
+        ]
     assert "“good” passes; “poor” does not pass" in reader.text(".lead")
 
 
@@ -49,3 +51,14 @@ def test_a_pass_with_refusals_is_qualified():
     lead = Reader(study, "alt-test").look().text(".lead")
     assert "passes" in lead
     assert "covers only the items" in lead
+
+
+def test_a_pass_on_a_rare_class_points_to_recall():
+    study = StudyFactory(rows=texts(200))
+    for name in "ABC":
+        give(study, name, [1] * 6 + [0] * 194)
+    model(study, "blind", [0] * 200)
+    reader = Reader(study, "alt-test").look()
+    assert "“blind” passes" in reader.text(".lead")
+    assert "97% of the people's labels" in reader.text(".notice.warn")
+    assert "F1 of 0.00" in reader.follow(".notice.warn a").text(".lead")

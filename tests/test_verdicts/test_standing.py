@@ -1,5 +1,4 @@
 import pytest
-from pytest import approx
 
 from annotation.models import Label, Rater
 from criteria import parse_rubric, rubric_source, score
@@ -29,10 +28,10 @@ def test_hou_s_annotator_and_gpt_4_with_and_without_criteria():
         model(study, f"GPT-4 {arm.name}", machine, arm=arm)
     reader = Reader(study, "models").look()
     found = {(p["model"], p["against"]): values(p) for p in reader.download()["persons"]}
-    assert found["GPT-4 criteria", "criteria"] == approx(
+    assert found["GPT-4 criteria", "criteria"] == pytest.approx(
         {"percent": 0.895, "cohen_kappa": 0.610263, "gwet_ac1": 0.856400}, abs=1e-6
     )
-    assert found["GPT-4 plain", "plain"] == approx(
+    assert found["GPT-4 plain", "plain"] == pytest.approx(
         {"percent": 0.6275, "cohen_kappa": 0.203038, "gwet_ac1": 0.379299}, abs=1e-6
     )
     assert len(found) == 4
@@ -49,7 +48,9 @@ def test_the_people_s_figure_is_on_the_model_s_items():
     model(study, "m", [1, 0, 0, 0])
     [pair] = Reader(study, "models").look(coefficient="percent").download()["pairs"]
     assert pair["n_items"] == 4
-    assert (pair["with_one"]["value"], pair["among_people"]["value"]) == approx((5 / 8, 3 / 4))
+    assert (pair["with_one"]["value"], pair["among_people"]["value"]) == pytest.approx(
+        (5 / 8, 3 / 4)
+    )
 
 
 def test_repeats_show_steadiness_and_change_no_other_figure():
@@ -61,7 +62,7 @@ def test_repeats_show_steadiness_and_change_no_other_figure():
     once, thrice = data["pairs"]
     assert once["with_one"] == thrice["with_one"]
     assert list(data["repeats"]) == ["thrice"]
-    assert values(data["repeats"]["thrice"])["percent"] == approx(1 / 3)
+    assert values(data["repeats"]["thrice"])["percent"] == pytest.approx(1 / 3)
     once, thrice = Reader(study, "alt-test").look().download()["tests"]
     assert once["raters"] == thrice["raters"]
 
