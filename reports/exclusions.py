@@ -1,7 +1,7 @@
 """The report “Exclusions”: who was recruited and retained, and what leaving people out changed."""
 
 from collections import Counter
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from itertools import combinations
 from typing import Any
 
@@ -11,21 +11,27 @@ from agreement import Ratings
 from agreement.comparison import compare, holm
 from annotation import screening
 from annotation.models import Label, Participant
-from reports import tables
 from reports.ask import Ask
 from reports.charts import Plot
 from reports.charts.intervals import Intervals, Point
 from reports.choosing import choose_outcome, same_scale, with_outcomes
+from reports.differences import Difference, difference_blocks
 from reports.document import Block, Document, Empty, Text
-from reports.measuring import measure, prevalence
+from reports.measuring import describe
 from reports.sources import Source
-from reports.table import Cell, Table, count_cell, estimate_cell, number_cell
-from reports.wording import count, listed
+from reports.table import Cell, Table, count_cell
+from reports.tables import side_by_side
+from reports.wording import LEADING, listed
 
 Ending = Participant.Ending
 FINISHED = (Ending.COMPLETED, Ending.NOTHING_LEFT, Ending.STUDY_CLOSED)
 VIEWS = ("retained", "everyone")
-ALPHA = "krippendorff_alpha"
+STAGES = {
+    "recruited": "Recruited",
+    "failed_comprehension": "Failed the comprehension check",
+    "unfinished": "Left or still at work",
+    "finished": "Finished",
+}
 
 
 @dataclass(eq=False)
@@ -75,21 +81,11 @@ def _flow(arm: Source) -> dict[str, Any]:
 
 
 def _flow_rows(flows: list[dict[str, Any]]) -> list[list[Cell]]:
-    reasons = sorted({reason for flow in flows for reason in flow["excluded"]})
-    return [
-        tables.count_row("Recruited", flows, "recruited"),
-        tables.count_row("Failed the comprehension check", flows, "failed_comprehension"),
-        tables.count_row("Left or still at work", flows, "unfinished"),
-        tables.count_row("Finished", flows, "finished"),
-        *(
-            [
-                Cell(f"Excluded: {reason}"),
-                *(count_cell(f["excluded"].get(reason, 0)) for f in flows),
-            ]
-            for reason in reasons
-        ),
-        tables.count_row("Retained", flows, "retained"),
-    ]
+    counts = {words: [flow[key] for flow in flows] for key, words in STAGES.items()}
+    for reason in sorted({reason for flow in flows for reason in flow["excluded"]}):
+        counts[f"Excluded: {reason}"] = [flow["excluded"].get(reason, 0) for flow in flows]
+    counts["Retained"] = [flow["retained"] for flow in flows]
+    return [[Cell(words), *map(count_cell, row)] for words, row in counts.items()]
 
 
 def _results(ask: Ask, arms: list[Source]) -> tuple[list[Block], dict[str, Any]]:
@@ -97,60 +93,34 @@ def _results(ask: Ask, arms: list[Source]) -> tuple[list[Block], dict[str, Any]]
     ratings: dict[tuple[str, str], Ratings] = {}
     groups = []
     for arm in arms:
-        outcome = arm.outcomes[name]
-        for view, source in zip(VIEWS, (arm, Everyone(**_fields(arm))), strict=True):
-            ratings[arm.name, view] = found = ask.labels(source).column(name).ratings(outcome)
-            about = {"arm": arm.name, "view": view, "prevalence": prevalence(found, outcome)}
-            groups.append(measure(found, outcome) | about)
-    points = [Point.of(g["view"].capitalize(), g["coefficients"][ALPHA], g["arm"]) for g in groups]
-    rows = [
-        tables.count_row("Labels", groups, "n_labels"),
-        *tables.coefficient_rows(groups),
-        *tables.prevalence_rows([group["prevalence"] for group in groups]),
-    ]
+        everyone = Everyone(*(getattr(arm, field.name) for field in fields(arm)))
+        for view, source in zip(VIEWS, (arm, everyone), strict=True):
+            labels = ask.labels(source)
+            ratings[arm.name, view] = labels.column(name).ratings(arm.outcomes[name])
+            groups.append(describe(source, labels, name) | {"view": view})
     title = "Agreement with and without the exclusions"
+    points = [Point.of(g["view"], g["coefficients"][LEADING], g["name"]) for g in groups]
     help_ = (
         "“Everyone” adds the excluded participants' labels to those of the people who replaced "
         "them. The answers of those who withdrew are deleted, and are in neither."
     )
+    chart = Intervals(points, "Krippendorff's α and 95% interval")
+    headings = [f"{group['name']}, {group['view']}" for group in groups]
     blocks: list[Block] = [
-        Plot("exclusions-plot", title, Intervals(points, "Krippendorff's α and 95% interval")),
-        Table(
-            "exclusions", title, ["", *(f"{g['arm']}, {g['view']}" for g in groups)], rows, help_
-        ),
+        Plot("exclusions-plot", title, chart, help_),
+        side_by_side("exclusions", title, headings, groups),
     ]
     pairs = [
-        (a, b) for a, b in combinations(arms, 2) if same_scale(*(s.outcomes[name] for s in (a, b)))
+        (a.name, b.name, a.outcomes[name].level)
+        for a, b in combinations(arms, 2)
+        if same_scale(a.outcomes[name], b.outcomes[name])
     ]
     differences = []
     for view in VIEWS if pairs else ():
-        tests = [
-            compare(ratings[a.name, view], ratings[b.name, view], ALPHA, a.outcomes[name].level)
-            for a, b in pairs
-        ]
-        for (a, b), test in zip(pairs, holm(tests), strict=True):
-            differences.append(test.as_dict() | {"arms": f"{a.name} − {b.name}", "view": view})
-    if differences:
-        blocks.append(_difference_table(differences, len(pairs)))
+        tests = holm([compare(ratings[a, view], ratings[b, view], LEADING, s) for a, b, s in pairs])
+        found = [Difference(a, b, test) for (a, b, _), test in zip(pairs, tests, strict=True)]
+        differences += [each.as_dict() | {"view": view} for each in found]
+        verdict, *_, table = difference_blocks(view, found, LEADING, arms[0].outcomes[name].label)
+        assert isinstance(verdict, Text)
+        blocks += [Text(f"Between the arms: {view}", "heading"), Text(verdict.text), table]
     return blocks, {"outcome": name, "groups": groups, "differences": differences}
-
-
-def _difference_table(differences: list[dict[str, Any]], n_pairs: int) -> Table:
-    rows = [
-        [
-            Cell(f"{each['arms']}, {each['view']}"),
-            replace(estimate_cell(each | {"value": each["difference"]}), reason=each["reason"]),
-            _p_cell(each["p"] if each["p_adjusted"] is None else each["p_adjusted"]),
-        ]
-        for each in differences
-    ]
-    help_ = f"Corrected by Holm's method over {count(n_pairs, 'pair')}." if n_pairs > 1 else ""
-    return Table("differences", "The difference in α", ["Arms", "Difference", "p"], rows, help_)
-
-
-def _p_cell(p: float | None) -> Cell:
-    return Cell("< 0.001", value=p) if p is not None and p < 0.001 else number_cell(p)
-
-
-def _fields(source: Source) -> dict[str, Any]:
-    return {field.name: getattr(source, field.name) for field in fields(source)}

@@ -9,9 +9,11 @@ from django.db import transaction
 
 from accounts.models import User
 from annotation import exclusion, studies
+from annotation.ballots import find_ballot
 from annotation.loading import load_study
 from annotation.models import Study
 from annotation.simulation.bot import Bot
+from reports.gold import seal_gold
 from rubricate.demo.simulation import simulate_model, written_answers
 
 FOLDER = Path(__file__).parent
@@ -42,6 +44,9 @@ def install_demo(owner: User) -> None:
     exclusion.exclude(last, "An example: restore them to see their labels count again")
     for arm in (*reactions.arms.all(), *toxicity.arms.all()):
         simulate_model(arm, rng)
+    # The ties stay open, for the newcomer to break.
+    seal_gold(find_ballot(reactions), owner, keep_ties=True)
+    seal_gold(find_ballot(toxicity, "with-criteria"), owner, keep_ties=True)
 
 
 def _open(name: str, owner: User) -> Study:
