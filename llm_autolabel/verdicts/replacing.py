@@ -21,7 +21,7 @@ from reports.columns import Column
 from reports.document import Block, Document, Text
 from reports.sources import Source
 from reports.table import Cell, Table, count_cell, number_cell
-from reports.wording import count, listed
+from reports.wording import Figures, count, listed
 
 ANNOTATORS = {"crowd": "A crowd", "trained": "Trained", "experts": "Experts"}
 MOST_POINTS = 24
@@ -75,7 +75,9 @@ def build(ask: Ask) -> Document:
         blocks += [_contests(m, r, people, folded=len(tested) > 1) for m, r in tested.items()]
     else:
         blocks += [Text(_advice(ask, people), "notice"), *warnings]
-    figures = [result.as_dict() | {"model": model.name} for model, result in results.items()]
+    figures: list[Figures] = [
+        result.as_dict() | {"model": model.name} for model, result in results.items()
+    ]
     for row in (row for each in figures for row in each["raters"]):
         row["rater"] = people.raters[row["rater"]].name
     data = {"outcome": name, "people": people.name, "tests": figures} | coverage_data(models)
