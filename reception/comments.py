@@ -15,10 +15,11 @@ USUAL_NAMES = {
     "score": ("score", "comment_score", "upvotes", "ups"),
     "time": ("created_utc", "comment_created_utc", "time", "timestamp", "created_at"),
     "post": ("link_id", "post_id", "submission_id"),
+    "community": ("subreddit", "subreddit_name", "community", "forum"),
     "post-id": ("post_id", "id", "link_id", "submission_id"),
     "title": ("title", "post_title"),
 }
-OPTIONAL = ("score", "time", "post")
+OPTIONAL = ("score", "time", "post", "community")
 GONE = ["", "[deleted]", "[removed]", "[ removed by reddit ]"]
 NO_VALUE = ["", "na", "n/a", "nan", "null", "none"]
 

@@ -24,18 +24,24 @@ class Reply(TypedDict):
     reply: str
     score: float | None
     time: float | None
+    order: int | None
 
 
 class Thread(NamedTuple):
     id: str
     topic: str
     comment: str
+    community: str
+    post: str
+    comment_time: float | None
     n_replies: int
     """How many direct replies there were before the top ones were chosen."""
     replies: list[Reply]
 
 
-COLUMNS: dict[str, type] = dict(zip(Thread._fields, (str, str, str, int, object), strict=True))
+COLUMNS: dict[str, type] = dict(
+    zip(Thread._fields, (str, str, str, str, str, float, int, object), strict=True)
+)
 
 
 @dataclass(frozen=True)
@@ -80,11 +86,26 @@ def sample_threads(
     for row in kept.iter_rows(named=True):
         time = _seconds(row["time"], comments, row["row"])
         by_parent[row["parent"]].append(
-            Reply(id=row["id"], reply=row["text"], score=_whole(row["score"]), time=time)
+            Reply(
+                id=row["id"], reply=row["text"], score=_whole(row["score"]), time=time, order=None
+            )
         )
+    for group in by_parent.values():
+        if all(reply["time"] is not None for reply in group):
+            for place, reply in enumerate(sorted(group, key=lambda r: (r["time"], r["id"])), 1):
+                reply["order"] = place
     threads = [
-        Thread(id, titles.get(post, ""), text, n, sorted(by_parent[key], key=_rank)[:top])
-        for key, id, post, text, n in chosen["key", "id", "post", "text", "n_replies"].iter_rows()
+        Thread(
+            c["id"],
+            titles.get(c["post"], ""),
+            c["text"],
+            c["community"],
+            c["post"],
+            _seconds(c["time"], comments, c["row"]),
+            c["n_replies"],
+            sorted(by_parent[c["key"]], key=_rank)[:top],
+        )
+        for c in chosen.iter_rows(named=True)
     ]
     n_orphans = replies.height - int(parents["n_replies"].sum())
     return Sample(threads, frame.height, eligible.height, n_orphans)

@@ -30,13 +30,16 @@ THREAD = {
     "id": "p",
     "topic": "",
     "comment": "Tea or coffee?",
+    "community": "",
+    "post": "p",
+    "comment_time": 100,
     "n_replies": 5,
     "replies": [
-        {"id": "r3", "reply": "Coffee", "score": 9, "time": 105},
-        {"id": "r2", "reply": "NA", "score": 3, "time": 103},
-        {"id": "r1", "reply": "@ann Tea", "score": 3, "time": 104},
-        {"id": "r4", "reply": "Neither", "score": -2, "time": 102},
-        {"id": "r5", "reply": "Water", "score": None, "time": None},
+        {"id": "r3", "reply": "Coffee", "score": 9, "time": 105, "order": None},
+        {"id": "r2", "reply": "NA", "score": 3, "time": 103, "order": None},
+        {"id": "r1", "reply": "@ann Tea", "score": 3, "time": 104, "order": None},
+        {"id": "r4", "reply": "Neither", "score": -2, "time": 102, "order": None},
+        {"id": "r5", "reply": "Water", "score": None, "time": None, "order": None},
     ],
 }
 
@@ -95,7 +98,9 @@ def test_topics(run, tmp_path):
 def test_tables_without_prefixes(run, lines):
     [thread] = found(run(lines, "--min-replies", 1))
     assert thread["id"] == "1"
-    assert thread["replies"] == [{"id": "2", "reply": "A", "score": None, "time": None}]
+    assert thread["replies"] == [
+        {"id": "2", "reply": "A", "score": None, "time": None, "order": None}
+    ]
 
 
 def test_naming_columns(run):
