@@ -83,7 +83,7 @@ def test_a_study_runs_from_file_to_gold_and_the_worker_computes_agreement(site):
         assert arm["coefficients"]["cohen_kappa"]["value"] == 1
         assert researcher.get("/static/rubricate.css").status_code == 200
     gold = site.exported("tiny", "gold")
-    assert {row["item"]: row["toxic"] for row in gold} == {"007": 1, "008": 0, "009": 0}
+    assert {row["item"]: row["label"] for row in gold} == {"007": 1, "008": 0, "009": 0}
 
 
 def test_an_acknowledged_label_survives_a_kill(site):
@@ -91,7 +91,7 @@ def test_an_acknowledged_label_survives_a_kill(site):
     with site.serving():
         Annotator(site.url, created["entry_path"]).press("save", {"0-toxic": "yes"})
         os.killpg(site.server.pid, signal.SIGKILL)
-    assert [row["toxic"] for row in site.exported("tiny", "labels")] == [1]
+    assert [row["toxic"] for row in site.exported("tiny", "labels")] == ["yes"]
 
 
 def test_the_demo_is_safe_by_default_and_ctrl_c_stops_everything(site):
