@@ -91,7 +91,7 @@ def _flow_rows(flows: list[dict[str, Any]]) -> list[list[Cell]]:
 def _results(ask: Ask, arms: list[Source]) -> tuple[list[Block], dict[str, Any]]:
     name, arms = choose_outcome(ask, arms)
     ratings: dict[tuple[str, str], Ratings] = {}
-    groups = []
+    groups: list[dict[str, Any]] = []
     for arm in arms:
         everyone = Everyone(*(getattr(arm, field.name) for field in fields(arm)))
         for view, source in zip(VIEWS, (arm, everyone), strict=True):

@@ -80,7 +80,8 @@ class Bot:
         self.press(inputs=inputs)
 
     def answer(self, participant: Participant) -> None:
-        rubric, inputs = participant.arm.rubric.parsed, {}
+        rubric = participant.arm.rubric.parsed
+        inputs: dict[str, Any] = {}
         assignment = assignment_at(participant, participant.step)
         assert assignment is not None
         entries = submitting.entries_of(participant, assignment)

@@ -41,8 +41,8 @@ class QuestionRow(Row):
         required=False, label="Wrong answers, one a line", widget=forms.Textarea({"rows": 2})
     )
 
-    def __init__(self, *args: Any, arms: list[str], **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+    def __init__(self, *, arms: list[str], **kwargs: Any) -> None:
+        super().__init__(label_suffix="", **kwargs)
         choices = [("", "Every arm"), *((name, name) for name in arms)]
         self.fields["arm"] = forms.ChoiceField(choices=choices, required=False, label="Asked in")
 
@@ -52,8 +52,8 @@ class QuestionRow(Row):
 
 
 class KnownRow(Row):
-    def __init__(self, *args: Any, rubrics: list[Rubric], **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+    def __init__(self, *, rubrics: list[Rubric], **kwargs: Any) -> None:
+        super().__init__(label_suffix="", **kwargs)
         for field in (field for rubric in rubrics for field in rubric.item_fields):
             self.fields[f"fields-{field.name}"] = forms.CharField(
                 required=False, label=field.label, widget=forms.Textarea({"rows": 2})
