@@ -22,6 +22,8 @@ class Page:
     at_once_below: int = 50_000
     # What differs whenever the report may have changed.
     stamp: Callable[[Study], str] = Study.stamp
+    # In the navigation, it stands over this page and those that follow.
+    heading: str = ""
 
 
 def stamp_with_people(study: Study) -> str:
@@ -38,7 +40,7 @@ def stamp_with_design(study: Study) -> str:
 PAGES = {
     page.slug: page
     for page in [
-        Page("agreement", "Agreement", "reports.overview.build"),
+        Page("agreement", "Agreement", "reports.overview.build", heading="Annotators"),
         Page("confusion", "Confusion matrix", "reports.confusing.build", listed=False),
         Page(
             "compare",
@@ -47,23 +49,31 @@ PAGES = {
             peers=True,
             stamp=stamp_with_people,
         ),
-        Page("criteria", "Which criterion splits people", "reports.diagnosis.splitting.build"),
+        Page("raters", "Raters", "reports.raters.build"),
+        Page("exclusions", "Exclusions", "reports.exclusions.build", stamp=stamp_with_people),
+        Page(
+            "criteria",
+            "Which criterion splits people",
+            "reports.diagnosis.splitting.build",
+            heading="Rubric",
+        ),
         Page("contested", "Contested items", "reports.diagnosis.contested.build", listed=False),
         Page("what-if", "What if", "reports.diagnosis.whatif.build"),
-        Page("raters", "Raters", "reports.raters.build"),
-        Page("models", "Models and people", "llm_autolabel.verdicts.standing.build"),
+        Page(
+            "models", "Models and people", "llm_autolabel.verdicts.standing.build", heading="Models"
+        ),
         Page("ranking", "Model ranking", "llm_autolabel.verdicts.ranking.build"),
         Page("model-errors", "A model's errors", "llm_autolabel.verdicts.errors.build", False),
         Page("alt-test", "Can a model stand in?", "llm_autolabel.verdicts.replacing.build"),
         Page("prevalence", "Prevalence", "llm_autolabel.verdicts.prevalence.build"),
         Page("disputed", "Disputed items", "llm_autolabel.verdicts.disputes.build"),
-        Page("exclusions", "Exclusions", "reports.exclusions.build", stamp=stamp_with_people),
         Page(
             "power",
             "Before paying",
             "reports.diagnosis.planning.build",
             at_once_below=0,
             stamp=stamp_with_design,
+            heading="Plan and publish",
         ),
         Page("paper", "For the paper", "reports.paper.build", peers=True, stamp=stamp_with_people),
     ]

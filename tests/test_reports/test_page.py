@@ -138,3 +138,17 @@ def test_the_page_updates_itself_on_a_phone(new_page, no_rest):
     with page.expect_download() as download:
         page.locator("#agreement").get_by_role("link", name="LaTeX").click()
     assert "Direction" in download.value.path().read_text()
+
+
+def test_the_navigation_has_headings_and_folds_on_a_phone(new_page):
+    study = StudyFactory()
+    page = new_page(study.owner, java_script_enabled=False, **PHONE)
+    page.goto(f"/studies/{study.slug}/reports/")
+    pages = page.get_by_role("navigation", name="Reports")
+    expect(pages).to_be_hidden()
+    page.get_by_text("All reports").click()
+    expect(pages.get_by_text("Rubric", exact=True)).to_be_visible()
+    pages.get_by_role("link", name="What if").click()
+    expect(page.locator(".report-menu")).to_contain_text("What if")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    expect(pages).to_be_visible()
