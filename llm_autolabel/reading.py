@@ -9,7 +9,7 @@ from typing import Any
 from criteria import AnswerError, Checklist, Rubric, Spans, Value
 from criteria.answers import read_answers
 from criteria.spans import clean_spans
-from llm_autolabel.steps import Step
+from llm_autolabel.steps import MAX_QUOTE, Step
 from tabular.errors import InputError
 
 WRAPPED = re.compile(r"(?:<think>.*?</think>\s*)?(?:```(?:json)?)?(.*?)(?:```)?", re.DOTALL)
@@ -94,6 +94,8 @@ def _row(
         return entry
     row, quote = entry.get("row"), entry.get("quote")
     if isinstance(row, str) and isinstance(quote, str) and quote.strip():
+        if len(quote) == MAX_QUOTE:  # the schema's limit has cut or bent its last word
+            quote = quote.rsplit(maxsplit=1)[0]
         about = {"question": question.name, "row": storable(row, 100)}
         for each in (*reversed(rubric.item_fields), *rubric.shared_fields):
             if span := _find(quote, fields.get(each.name, "")):

@@ -1,6 +1,5 @@
 """What is judged: a model's first repeat, or an imported column."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,11 +11,8 @@ from llm_autolabel.models import Cause, Run
 from llm_autolabel.steps import SCORING
 from reports.ask import Ask
 from reports.columns import Column, Labels
-from reports.reading import CHUNK
 from reports.sources import Source
 
-# A shorter text can stand in a prompt by chance.
-SHORTEST_QUOTE = 20
 FAILURES = {"refused": "Refused", "unreadable": "Unreadable", "no_answer": "Server failed"}
 
 
@@ -38,8 +34,7 @@ class Judged:
 
     def labels(self, part: str = "values") -> Labels:
         """Of all repeats, less the items that stood in its prompts."""
-        labels = self.ask.labels(self.source, part)
-        return labels.where(~np.isin(labels.item, self._quoted))
+        return self.ask.labels(self.source, part)
 
     def first(self, part: str = "values") -> Labels:
         labels = self.labels(part)
@@ -74,23 +69,4 @@ class Judged:
 
     @cached_property
     def _run(self) -> Run | None:
-        return Run.objects.filter(label_set=self.source.label_set).only("options").first()
-
-    @cached_property
-    def _quoted(self) -> list[int]:
-        """The items that were pasted into its templates. `ask.labels` knows the rubric's."""
-        dataset = self.ask.study.dataset
-        if not (self._run and dataset and (templates := self._run.options.get("templates"))):
-            return []
-        prompts = _plain(list(templates.values()))
-        own = [name for name in dataset.fields if name not in dataset.shared_fields]
-        found = []
-        for item, fields in dataset.items.values_list("pk", "fields").iterator(CHUNK):
-            texts = [_plain([fields.get(name, "")]) for name in own]
-            if sum(map(len, texts)) >= SHORTEST_QUOTE and all(text in prompts for text in texts):
-                found.append(item)
-        return found
-
-
-def _plain(texts: Sequence[str]) -> str:
-    return " ".join(" ".join(texts).casefold().split())
+        return Run.objects.filter(label_set=self.source.label_set).only("pk").first()
