@@ -1,143 +1,148 @@
 """Sampling comments together with their direct replies."""
 
 import hashlib
-import re
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from math import inf
-from typing import NamedTuple, TypedDict
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import polars as pl
 
-from reception.comments import load_comments, load_titles
+from reception.comments import GONE
+from reception.jsonlines import Progress
+from reception.sampling import Sampling
+from reception.sources import Source
+from reception.spool import Spool, spool
 from tabular.errors import InputError
-from tabular.table import Table
 
-EPOCH = re.compile(r"[0-9]{1,19}([.,][0-9]+)?([eE]\+?[0-9]{1,2})?")
-LATEST_SECOND = 1e11  # the year 5138
-
-
-class Reply(TypedDict):
-    id: str
-    reply: str
-    score: float | None
-    time: float | None
-    order: int | None
+REPLIES_AT_ONCE = 400_000
+DAY = 86_400
 
 
-class Thread(NamedTuple):
-    id: str
-    topic: str
-    comment: str
-    community: str
-    post: str
-    comment_time: float | None
-    n_replies: int
-    """How many direct replies there were before the top ones were chosen."""
-    replies: list[Reply]
-
-
-COLUMNS: dict[str, type] = dict(
-    zip(Thread._fields, (str, str, str, str, str, float, int, object), strict=True)
-)
-
-
-@dataclass(frozen=True)
+@dataclass
 class Sample:
-    threads: list[Thread]
-    n_comments: int
-    """Distinct comments that have a text."""
+    spool: Spool
+    sampling: Sampling
+    chosen: pl.DataFrame
     n_eligible: int
-    """Those with enough replies."""
-    n_orphans: int
-    """Replies whose parent is deleted or not in the table."""
+    n_untitled: int = 0
+    """Known once the rows have been read."""
+
+    @property
+    def columns(self) -> dict[str, type]:
+        texts = ["id", "topic", "comment", "community", "post"]
+        texts += ["author"] if self.sampling.pseudonyms else []
+        return dict.fromkeys(texts, str) | dict(comment_time=object, n_replies=int, replies=object)  # noqa: C408
+
+    def rows(self) -> Iterator[list[Any]]:
+        """One for each comment, in the order of their ids."""
+        names: dict[str, str] = {}
+        columns = self.columns
+        part = (pl.col("n_replies").cum_sum() // REPLIES_AT_ONCE).alias("part")
+        for _, chosen in self.chosen.group_by(part, maintain_order=True):
+            threads = _threads(self.spool, chosen, self.sampling)
+            self.n_untitled += int((threads["topic"] == "").sum())
+            for thread in threads.iter_rows(named=True):
+                thread["comment_time"] = _whole(thread["comment_time"])
+                for reply in thread["replies"]:
+                    reply["score"], reply["time"] = _whole(reply["score"]), _whole(reply["time"])
+                for each in (thread, *thread["replies"]) if self.sampling.pseudonyms else ():
+                    # A mere count, as anyone could match a hash to a list of users.
+                    if each["author"] is not None:
+                        each["author"] = names.setdefault(each["author"], f"user_{len(names) + 1}")
+                yield [thread[column] for column in columns]
+
+    def summary(self) -> str:
+        n_replies = self.chosen["n_replies"].clip(upper_bound=self.sampling.top).sum()
+        dated = ", within the dates" if self.sampling.since or self.sampling.until else ""
+        text = (
+            f"Comments with a text: {self.spool.n_comments:,}."
+            f" With {self.sampling.min_replies} or more replies{dated}: {self.n_eligible:,}."
+            f" Sampled: {len(self.chosen):,}, with {n_replies:,} replies."
+        )
+        if n_orphans := self.spool.n_orphans:
+            text += f"\nReplies whose parent is deleted or not in the file: {n_orphans:,}."
+        return text
 
 
+@contextmanager
 def sample_threads(
-    comments: Table,
-    posts: Table | None = None,
-    *,
-    min_replies: int = 4,
-    top: int = 7,
-    sample: int | None = None,
-    seed: int = 0,
-    columns: Mapping[str, str] | None = None,
-) -> Sample:
-    """Comments with `min_replies` direct replies or more, each with its `top` best scored.
-
-    `columns` names the column for a role in `USUAL_NAMES`; an empty name leaves the role unused.
-    The result does not depend on the order of the rows.
-    """
-    frame = load_comments(comments, columns or {}, with_posts=posts is not None)
-    titles = {} if posts is None else load_titles(posts, columns or {})
-    replies = frame.filter(pl.col("parent") != "", pl.col("parent") != pl.col("key"))
-    counts = replies.group_by("parent").len("n_replies").rename({"parent": "key"})
-    parents = frame.join(counts, on="key")
-    eligible = parents.filter(pl.col("n_replies") >= min_replies).sort("key")
-    chosen = eligible
-    if sample is not None:
-        keys = sorted(eligible["key"], key=lambda key: _lot(seed, key))[:sample]
-        chosen = eligible.filter(pl.col("key").is_in(keys))
-
-    by_parent: dict[str, list[Reply]] = defaultdict(list)
-    kept = replies.join(chosen, left_on="parent", right_on="key", how="semi").sort("row")
-    for row in kept.iter_rows(named=True):
-        time = _seconds(row["time"], comments, row["row"])
-        by_parent[row["parent"]].append(
-            Reply(
-                id=row["id"], reply=row["text"], score=_whole(row["score"]), time=time, order=None
-            )
-        )
-    for group in by_parent.values():
-        if all(reply["time"] is not None for reply in group):
-            for place, reply in enumerate(sorted(group, key=lambda r: (r["time"], r["id"])), 1):
-                reply["order"] = place
-    threads = [
-        Thread(
-            c["id"],
-            titles.get(c["post"], ""),
-            c["text"],
-            c["community"],
-            c["post"],
-            _seconds(c["time"], comments, c["row"]),
-            c["n_replies"],
-            sorted(by_parent[c["key"]], key=_rank)[:top],
-        )
-        for c in chosen.iter_rows(named=True)
-    ]
-    n_orphans = replies.height - int(parents["n_replies"].sum())
-    return Sample(threads, frame.height, eligible.height, n_orphans)
+    comments: Source,
+    posts: Source | None,
+    sampling: Sampling,
+    progress: Progress = lambda done, total: None,
+) -> Iterator[Sample]:
+    """The files are checked whole before the first row is given, and their order plays no part."""
+    with TemporaryDirectory(prefix="rubricate-threads-") as folder:
+        try:
+            stored = spool(comments, posts, sampling, Path(folder), progress)
+        except OSError as error:
+            raise InputError(f"{error.filename or folder}: {error.strerror or error}.") from error
+        enough = stored.counts.filter(pl.col("n_replies") >= sampling.min_replies)
+        rows = stored.comments.filter(pl.col("key_hash").is_in(enough["key_hash"].implode()))
+        if sampling.since:
+            rows = rows.filter(pl.col("time") >= _midnight(sampling.since))
+        if sampling.until:
+            rows = rows.filter(pl.col("time") < _midnight(sampling.until) + DAY)
+        chosen = eligible = rows.select("key", "key_hash").collect().unique("key_hash")
+        if sampling.sample is not None:
+            lots = pl.Series([_lot(sampling.seed, key) for key in eligible["key"]], dtype=pl.UInt64)
+            chosen = eligible[lots.arg_sort().head(min(sampling.sample, len(lots)))]
+        chosen = chosen.join(enough, on="key_hash").sort("key")
+        yield Sample(stored, sampling, chosen, len(eligible))
 
 
-def _lot(seed: int, key: str) -> bytes:
+def _threads(stored: Spool, chosen: pl.DataFrame, sampling: Sampling) -> pl.DataFrame:
+    hashes, time = chosen["key_hash"].implode(), pl.col("time")
+    rows = stored.comments.filter(
+        pl.col("key_hash").is_in(hashes) | pl.col("parent_hash").is_in(hashes)
+    ).collect()
+    authors = ["author"] if sampling.pseudonyms else []
+    # Of a comment that was collected twice, keep the same copy whatever the rows' order.
+    best = ["score", "time", "text", "id", "post", "community", *authors]
+    if rows["key_hash"].n_unique() < len(rows):
+        rows = rows.sort(best, descending=True, nulls_last=True).unique("key", keep="first")
+    rows = rows.with_columns(
+        _storable("text"), *(pl.when(~pl.col(a).str.contains(GONE)).then(a) for a in authors)
+    )
+    place = pl.int_range(1, pl.len() + 1)
+    reply = pl.struct("id", pl.col("text").alias("reply"), "score", "time", "order", *authors)
+    replies = (
+        rows.filter(pl.col("parent_hash").is_in(hashes))
+        # Within one second, the lower id is the earlier comment.
+        .sort(time, pl.col("key").str.len_bytes(), "key", nulls_last=True)
+        .with_columns(order=pl.when(time.null_count() == 0).then(place).over("parent_hash"))
+        .sort("score", descending=True, nulls_last=True, maintain_order=True)
+        .filter(place.over("parent_hash") <= sampling.top)
+        .group_by(key="parent")
+        .agg(replies=reply)
+    )
+    threads = chosen.select("key", "n_replies").join(rows, on="key").join(replies, on="key")
+    posts = stored.posts.filter(pl.col("post").is_in(threads["post"].implode()))
+    titles = posts.group_by("post").agg(_storable("topic").max()).collect()
+    return (
+        threads.join(titles, on="post", how="left")
+        .with_columns(pl.col("topic").fill_null(""), comment="text", comment_time=time)
+        .sort("key")
+    )
+
+
+def _storable(column: str) -> pl.Expr:
+    """Dumps hold the odd NUL character, which PostgreSQL refuses."""
+    return pl.col(column).str.replace_all("\0", "\ufffd", literal=True)
+
+
+def _midnight(day: date) -> int:
+    return (day - date(1970, 1, 1)).days * DAY
+
+
+def _lot(seed: int, key: str) -> int:
     """A hash draws the same on every version of Python, and a larger sample holds a smaller."""
-    return hashlib.sha256(f"{seed}:{key}".encode()).digest()
-
-
-def _rank(reply: Reply) -> tuple[float, float, str]:
-    score, time = reply["score"], reply["time"]
-    return (inf if score is None else -score, inf if time is None else time, reply["id"])
+    return int.from_bytes(hashlib.sha256(f"{seed}:{key}".encode()).digest()[:8])
 
 
 def _whole(number: float | None) -> float | None:
     return int(number) if number is not None and number.is_integer() else number
-
-
-def _seconds(time: str | None, table: Table, index: int) -> float | None:
-    if time is None:
-        return None
-    if EPOCH.fullmatch(time):
-        seconds = float(time.replace(",", "."))
-        while seconds > LATEST_SECOND:  # counted in milliseconds or finer
-            seconds /= 1000
-        return _whole(seconds)
-    try:
-        moment = datetime.fromisoformat(time.removesuffix(" UTC"))
-    except ValueError as error:
-        raise InputError(
-            f"{table.name}, {table.place(index)}: the time {time[:40]!r} is neither a number of"
-            ' seconds nor written like 2024-03-01 14:30. Rewrite it, or pass --time-column "".'
-        ) from error
-    return _whole(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())

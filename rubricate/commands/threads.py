@@ -1,22 +1,31 @@
 """`rubricate threads`"""
 
+import sys
+from datetime import datetime
 from pathlib import Path
 
 import click
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+DAY = click.DateTime(["%Y-%m-%d"])
 COUNT = click.IntRange(min=1)
 
 
 @click.command()
-@click.argument("dump", type=FILE)
-@click.option("--posts", type=FILE, help="A table of posts, whose titles become the topics.")
+@click.argument("dump", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--posts", type=FILE, help="A dump or table of posts, whose titles become the topics."
+)
 @click.option(
     "--min-replies", type=COUNT, default=4, show_default=True, help="Direct replies needed."
 )
 @click.option("--top", type=COUNT, default=7, show_default=True, help="Replies kept, by score.")
 @click.option("--sample", type=COUNT, help="Draw this many comments at random.")
 @click.option("--seed", type=int, default=0, show_default=True, help="The seed of that draw.")
+@click.option("--community", metavar="NAME", multiple=True, help="Only this one. Can be repeated.")
+@click.option("--since", type=DAY, metavar="YYYY-MM-DD", help="The comments' first day, in UTC.")
+@click.option("--until", type=DAY, metavar="YYYY-MM-DD", help="Their last day.")
+@click.option("--pseudonyms", is_flag=True, help="Keep the authors, as user_1, user_2 and so on.")
 @click.option(
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -31,6 +40,8 @@ COUNT = click.IntRange(min=1)
 @click.option("--score-column", metavar="NAME", help="Its score.")
 @click.option("--time-column", metavar="NAME", help="When it was written.")
 @click.option("--post-column", metavar="NAME", help="The id of its post.")
+@click.option("--community-column", metavar="NAME", help="Where it was written.")
+@click.option("--author-column", metavar="NAME", help="Who wrote it, for --pseudonyms.")
 @click.option("--post-id-column", metavar="NAME", help="The id in the table of posts.")
 @click.option("--title-column", metavar="NAME", help="The title in the table of posts.")
 def threads(
@@ -40,6 +51,10 @@ def threads(
     top: int,
     sample: int | None,
     seed: int,
+    community: tuple[str, ...],
+    since: datetime | None,
+    until: datetime | None,
+    pseudonyms: bool,
     output: Path | None,
     encoding: str | None,
     sheet: str | None,
@@ -48,49 +63,50 @@ def threads(
 ) -> None:
     """Sample comments with their replies, as a study's items.
 
-    DUMP is a table of comments with an id, a parent and a text; columns with the usual names are
-    found by themselves. Prints one JSON line a comment.
+    DUMP is a Pushshift or Arctic Shift dump of comments (plain, zst, bz2, gz or xz), a ConvoKit
+    folder, or a table with an id, a parent and a text. Prints one JSON line a comment.
 
     \b
     Example:
-      rubricate threads comments.csv --posts posts.csv --sample 56 --output threads.jsonl
+      rubricate threads RC_2022-01.zst --posts RS_2022-01.zst --sample 56 --output threads.jsonl
     """
-    from reception.threads import COLUMNS, sample_threads
-    from tabular.read import read_table
+    from reception.sampling import Sampling
+    from reception.sources import Source
+    from reception.threads import sample_threads
     from tabular.write import format_of, save_table, write_table
 
     if output:
-        format_of(output)  # a wrong ending is refused before the long read
-        if output.exists() and any(source and output.samefile(source) for source in (dump, posts)):
+        format_of(output)  # what would fail after the long read is refused before it
+        if not output.parent.is_dir():
+            raise click.ClickException(f"{output} can't be written: there is no such folder.")
+        inputs = [*(dump.iterdir() if dump.is_dir() else [dump]), *([posts] if posts else [])]
+        if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
             raise click.ClickException(f"{output} is an input. Choose another --output.")
-    result = sample_threads(
-        read_table(dump, encoding=encoding, sheet=sheet),
-        read_table(posts, encoding=encoding, sheet=posts_sheet) if posts else None,
-        min_replies=min_replies,
-        top=top,
-        sample=sample,
-        seed=seed,
-        columns={
-            option.removesuffix("_column").replace("_", "-"): name
-            for option, name in columns.items()
-            if name is not None
-        },
-    )
-    if output:
-        # The file becomes a study's items, so its texts must not gain a spreadsheet's guard.
-        save_table(output, COLUMNS, result.threads, exact=True)
-    else:
-        for piece in write_table(COLUMNS, result.threads, "jsonl"):
-            click.echo(piece, nl=False)
+    named = {
+        option.removesuffix("_column").replace("_", "-"): name
+        for option, name in columns.items()
+        if name is not None
+    }
+    first, last = (day.date() if day else None for day in (since, until))
+    with sample_threads(
+        Source(dump, named, encoding, sheet),
+        Source(posts, named, encoding, posts_sheet) if posts else None,
+        Sampling(min_replies, top, sample, seed, community, first, last, pseudonyms),
+        _show_progress,
+    ) as result:
+        if output:
+            # The file becomes a study's items, so its texts must not gain a spreadsheet's guard.
+            save_table(output, result.columns, result.rows(), exact=True)
+        else:
+            for piece in write_table(result.columns, result.rows(), "jsonl"):
+                click.echo(piece, nl=False)
+    click.echo(result.summary(), err=True)
+    if posts and result.n_untitled:
+        click.echo(
+            f"Comments whose post has no title in {posts.name}: {result.n_untitled:,}.", err=True
+        )
 
-    n_replies = sum(len(thread.replies) for thread in result.threads)
-    notes = [
-        f"Comments with a text: {result.n_comments:,}."
-        f" With {min_replies} or more replies: {result.n_eligible:,}."
-        f" Written: {len(result.threads):,}, with {n_replies:,} replies."
-    ]
-    if result.n_orphans:
-        notes.append(f"Replies whose parent is deleted or not in the file: {result.n_orphans:,}.")
-    if posts and (untitled := sum(not thread.topic for thread in result.threads)):
-        notes.append(f"Comments whose post has no title in {posts.name}: {untitled:,}.")
-    click.echo("\n".join(notes), err=True)
+
+def _show_progress(done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"Read {done / max(total, 1):4.0%}\r", nl=False, err=True)
