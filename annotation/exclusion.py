@@ -32,7 +32,7 @@ def restore(participant: Participant) -> int:
     """Their labels count again. Returns how many tasks others had filled meanwhile: that work
     is surplus, and counts once a place comes free."""
     participant = locked(participant)
-    if participant.ending == Participant.Ending.WITHDREW:
+    if participant.withdrawn:
         raise InputError(f"{participant} withdrew, and their answers are deleted.")
     if not participant.rater.excluded:
         return 0

@@ -43,12 +43,15 @@ def mark_as_left(participant: Participant, reason: str) -> None:
 
 @transaction.atomic
 def withdraw(participant: Participant) -> None:
-    """They take back their consent, so their answers go. Their times stay, for their pay."""
+    """They take back their consent, so their answers go.
+
+    Their times stay, and so does an ending that they had reached: their pay rests on both.
+    """
     participant = locked(participant)
-    if not participant.ending:
-        participant.seen_at = timezone.now()
-    participant.ending = Ending.WITHDREW
-    sql.update(participant, "ending", "seen_at")
+    if not participant.ending and not participant.rater.excluded:
+        participant.ending, participant.seen_at = Ending.WITHDREW, timezone.now()
+    participant.withdrawn = True
+    sql.update(participant, "ending", "seen_at", "withdrawn")
     _delete_answers(participant, "Withdrew")
 
 

@@ -66,14 +66,11 @@ def kind_for(participant: Participant) -> str | None:
     match ending:
         case Ending.COMPLETED if worked:
             return "completed"
-        case Ending.WITHDREW:
-            did_all = participant.pages_done >= participant.pages_wanted
-            return "completed" if did_all else "withdrew"
         # Someone who skipped every task has also run out of them.
         case Ending.NOTHING_LEFT if worked or participant.step <= participant.practice_pages:
             return "nothing_left"
         case Ending.STUDY_CLOSED if worked or participant.step > 1:  # practice is work too
             return "study_closed"
-        case Ending.FAILED_ATTENTION | Ending.FAILED_COMPREHENSION:
+        case Ending.FAILED_ATTENTION | Ending.FAILED_COMPREHENSION | Ending.WITHDREW:
             return str(ending)
     return "no_place" if ending else None

@@ -87,7 +87,7 @@ class Line:
     def grounds(self) -> dict[str, str]:
         """For rejection under Prolific's policy, by its category. Known answers, repeats and the
         study's own exclusion rules are never grounds."""
-        finished = self.kind and self.person.ending not in (Ending.WITHDREW, Ending.LEFT)
+        finished = self.kind and self.person.ending != Ending.LEFT and not self.person.withdrawn
         if not self.undecided or not finished or self.submission.status == Status.TIMED_OUT:
             return {}
         grounds = {}

@@ -24,6 +24,7 @@ class Participant(models.Model):
     briefed = models.BooleanField(default=False, help_text="Past guidelines and comprehension")
     failed_attempts = models.PositiveSmallIntegerField(default=0, help_text="At comprehension")
     ending = models.CharField(max_length=20, choices=Ending, blank=True)
+    withdrawn = models.BooleanField(default=False, help_text="Before their ending, or after it")
     plan = models.JSONField(help_text="What is still to be mixed in: see annotation.schedule")
     practice_pages = models.PositiveIntegerField(help_text="These are their first steps")
     tasks_wanted = models.PositiveIntegerField(null=True)

@@ -56,7 +56,7 @@ def _arm(request: HttpRequest, token: str) -> Arm:
 def _act(request: HttpRequest, participant: Participant) -> Page | None:
     """Do what the pressed button says. None means: show the page that is now current."""
     action, data = request.POST.get("action", "save"), request.POST
-    if participant.ending == Participant.Ending.WITHDREW:  # from a tab that was left open
+    if participant.withdrawn:  # from a tab that was left open
         return None
     if action == "begin":
         comprehension.attempt(participant, data)
@@ -119,7 +119,8 @@ def _current(participant: Participant) -> Page:
     if participant.ending or participant.rater.excluded:
         # Being left out of the analysis is not a way of ending, and changes nothing for them.
         ending = participant.ending or Participant.Ending.COMPLETED.value
-        return "closing", {"ending": ending, "pages_done": participant.pages_done}
+        shown = Participant.Ending.WITHDREW.value if participant.withdrawn else ending
+        return "closing", {"ending": shown, "pages_done": participant.pages_done}
     if participant.arm.study.state == Study.State.OPEN and participant.rest_until:
         left = participant.rest_until - participant.seen_at
         return "rest", {"minutes": math.ceil(left.total_seconds() / 60)}

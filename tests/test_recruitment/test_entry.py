@@ -91,6 +91,26 @@ def test_withdrawing_keeps_the_reward_of_finished_work():
 
 
 @pytest.mark.parametrize(
+    ("end", "kind"),
+    [
+        (lambda person: leaving.end(person, Participant.Ending.COMPLETED), "completed"),
+        (lambda person: leaving.end(person, Participant.Ending.NOTHING_LEFT), "nothing_left"),
+        (lambda person: studies.close_study(person.arm.study), "study_closed"),
+        (exclusion.exclude, "completed"),
+    ],
+)
+def test_withdrawing_after_an_early_end_changes_neither_code_nor_pay(end, kind):
+    visitor = Visitor(make_study()).start().answer(toxic="no")
+    end(visitor.participant)
+    assert visitor.open().code_kind == kind
+    researcher = Researcher(visitor.study).post("pay", reward=2, minutes=10, currency="USD")
+    assert (visitor.withdraw().heading, visitor.code_kind) == ("You have withdrawn", kind)
+    assert not Label.objects.exists()
+    assert "No bonus is due" in researcher.post("prepare").text
+    assert researcher.get("approve").pasted == [visitor.submission.person_id]
+
+
+@pytest.mark.parametrize(
     ("event", "kind"),
     [
         (lambda person: studies.close_study(person.arm.study), "study_closed"),
