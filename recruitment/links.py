@@ -8,14 +8,18 @@ from recruitment.privacy import PROLIFIC_ID
 
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 QUERY = "?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
-PLAIN = re.compile(r"[A-Za-z0-9][\w-]{0,63}", re.ASCII)
-PREVIEW_SESSION = re.compile(r"0[0-9a-z]{9,12}")
+PLAIN = re.compile(r"[A-Za-z0-9][\w.@-]{0,63}", re.ASCII)
 
 
 class Arrival(NamedTuple):
     person: str
     study: str
     session: str
+
+    @property
+    def looks_like_a_trial(self) -> bool:
+        """Prolific does not document a preview's ids, so this must turn nobody away."""
+        return not all(map(PROLIFIC_ID.fullmatch, self))
 
 
 class TurnedAway(Exception):
@@ -31,10 +35,7 @@ def arrival_in(query: Mapping[str, object]) -> Arrival:
         raise TurnedAway("unfilled")
     if not all(map(PLAIN.fullmatch, values)):
         raise TurnedAway("incomplete")
-    arrival = Arrival(*map(normal_id, values))
-    if PROLIFIC_ID.fullmatch(arrival.study) and PREVIEW_SESSION.fullmatch(arrival.session):
-        raise TurnedAway("preview")
-    return arrival
+    return Arrival(*map(normal_id, values))
 
 
 def normal_id(text: str) -> str:

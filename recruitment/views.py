@@ -19,7 +19,7 @@ from annotation.views import entry as by_link
 from annotation.views.pages import COOKIE, key_of, links_for, page, participant_of, remember
 from recruitment import arriving, webhooks
 from recruitment.links import PARAMETERS, Arrival, TurnedAway, arrival_in
-from recruitment.models import Listing
+from recruitment.models import Listing, Submission
 
 PASS_LASTS = timedelta(hours=12)
 
@@ -93,7 +93,8 @@ def _enter(request: HttpRequest, listing: Listing) -> HttpResponse:
     elif action == "decline":
         response = page(request, study.token, "declined", study=study, links=again)
     else:
-        response = page(request, study.token, "consent", study=study, pass_=pass_)
+        trial = arrival.looks_like_a_trial and proof != Submission.Proof.VERIFIED
+        response = page(request, study.token, "consent", study=study, pass_=pass_, trial=trial)
     response.delete_cookie(COOKIE, links.entry)
     return response
 

@@ -192,7 +192,6 @@ def test_two_people_on_one_browser_stay_apart():
     [
         ("", "Open this study from Prolific"),
         (QUERY, "Prolific has not filled in this link"),
-        (f"?PROLIFIC_PID={'a' * 24}&STUDY_ID={'b' * 24}&SESSION_ID=0k3p9qz71xw", "The link works"),
         ("?PROLIFIC_PID=a,9.99&STUDY_ID=b&SESSION_ID=c", "Open this study from Prolific"),
         ("?PROLIFIC_PID=a&STUDY_ID=b&SESSION_ID=../c%00", "Open this study from Prolific"),
         (f"?PROLIFIC_PID={'a' * 65}&STUDY_ID=b&SESSION_ID=c", "Open this study from Prolific"),
@@ -203,6 +202,18 @@ def test_other_links_get_a_helpful_page(query, heading):
     study = make_study()
     visitor = Visitor(study, study.entry_path + query)
     assert (visitor.heading, visitor.main.form, visitor.code) == (heading, None, None)
+
+
+@pytest.mark.parametrize(
+    ("person", "session", "noted"),
+    [(None, None, False), (None, "0k3p9qz71xw", True), ("me@uni.example", "try.1", True)],
+)
+def test_a_preview_or_a_typed_link_is_told_so_and_not_turned_away(person, session, noted):
+    study = make_study()
+    visitor = Visitor(study, link_to(study, person, session))
+    assert ("looks like a preview or a test" in visitor.html) == noted
+    assert not Participant.objects.exists()
+    assert visitor.finish().code_kind == "completed"
 
 
 def test_a_study_by_link_shows_no_code_and_no_tab():
