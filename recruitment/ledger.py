@@ -10,6 +10,7 @@ from annotation.roster import IS_CHECK
 from recruitment import pay
 from recruitment.codes import KINDS, Kind, kind_for
 from recruitment.models import Bonus, Listing, Payout, Submission
+from recruitment.statuses import FINAL
 
 Status, Proof, Ending = Submission.Status, Submission.Proof, Participant.Ending
 
@@ -71,6 +72,16 @@ class Line:
     @property
     def earns_reward(self) -> bool:
         return bool(self.kind and self.kind.pays)
+
+    @property
+    def may_earn_reward(self) -> bool:
+        """Finished or at work, with no final word from Prolific or from the researcher."""
+        if self.submission.status in FINAL:
+            return False
+        at_work = self.kind is None and self.person.pages_done > 0
+        sent = self.submission.status == Status.AWAITING_REVIEW or self.submission.approver
+        waits = self.earns_reward or at_work or sent
+        return bool(waits) and (self.payable or self.submission.proof == Proof.PENDING)
 
     @property
     def ready(self) -> bool:

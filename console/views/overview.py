@@ -14,6 +14,7 @@ from annotation.models import Study, Upload
 from annotation.readiness import obstacle
 from annotation.views.pages import absolute
 from console.access import researcher, study_view
+from recruitment.debts import check_settled, debts_of
 from recruitment.launching import check_can_delete
 from tabular.errors import InputError
 
@@ -65,11 +66,13 @@ def copy(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view
 def delete(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method != "POST":
-        context = _fill(study) | {"joined": roster.participants(study).count()}
+        joined = roster.participants(study).count()
+        context = _fill(study) | {"joined": joined, "debts": debts_of(study)}
         return render(request, "console/setup/delete.html", context)
     if request.POST.get("name", "").strip() != study.name:
         raise InputError(f"Nothing was deleted. To confirm, type the name exactly: {study}")
     check_can_delete(study)
+    check_settled(study, request.user, waived="waived" in request.POST)
     deleting.delete_study(study)
     messages.success(request, f"“{study}” is deleted.")
     return redirect("studies")

@@ -16,6 +16,7 @@ from annotation.views.pages import absolute
 from console.access import study_view
 from console.views.labeltable import label_table
 from criteria import Rubric
+from recruitment.debts import check_settled, debts_of
 from tabular.errors import InputError
 
 PAGE_SIZE = 50
@@ -66,6 +67,7 @@ def participant(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
         "page": page,
         "table": label_table(list(page), rubric.outcomes),
         "max_reason": MAX_REASON,
+        "debts": debts_of(study, person),
     }
     return render(request, "console/people/detail.html", context)
 
@@ -107,6 +109,7 @@ def erase(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     person = _find(study, pk)
     if not request.POST.get("sure"):
         raise InputError(f"Nothing was erased. Tick the box to confirm that {person} should be.")
+    check_settled(study, request.user, person, waived="waived" in request.POST)
     leaving.erase(person)
     messages.success(request, f"{person} is erased.")
     return redirect("study-participants", study.slug)

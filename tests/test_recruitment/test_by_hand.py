@@ -1,5 +1,7 @@
 """Paying with no token: lists to paste into Prolific."""
 
+import re
+
 import pytest
 from django.apps import apps
 from django.core import serializers
@@ -175,6 +177,33 @@ def test_ids_are_in_the_key_file_alone_and_erasure_leaves_none():
     everything = serializers.serialize("json", rows)
     assert not any(id in everything for id in ids)
     assert "$2.00 to 1" in researcher.get("pay").text
+
+
+@pytest.mark.parametrize("removal", ["participants/{}/erase/", "delete/"])
+@pytest.mark.parametrize(
+    ("steps", "debt"),
+    [(0, "the review of"), (1, "$2.00 in bonuses"), (2, "$2.00 in bonuses"), (3, None)],
+)
+def test_erasing_or_deleting_loses_no_debt_unseen(removal, steps, debt):
+    researcher, (_, slow) = two_arms(10, 20)
+    paying = [
+        lambda: researcher.get("approve").confirm(),
+        lambda: researcher.post("prepare"),
+        lambda: researcher.confirm(action="pay"),
+    ]
+    for step in paying[:steps]:
+        step()
+    study = researcher.study
+    url = f"/studies/{study.slug}/{removal.format(slow.participant.pk)}"
+    form = researcher.show(researcher.client.get(url.removesuffix("erase/"))).main
+    assert bool(form.select("[name=waived]")) == bool(debt)
+    data = {"sure": "on", "name": study.name}
+    if debt:
+        refusal = f"Nothing was removed. Still owed on Prolific: {debt}"
+        assert refusal in researcher.post_to(url, data).text
+        data["waived"] = "on"
+    assert re.search("is (erased|deleted)", researcher.post_to(url, data).text)
+    assert ("still owed" in researcher.log[-1][1]) == bool(debt)
 
 
 def test_only_the_owner_sees_ids_and_only_members_see_anything():
