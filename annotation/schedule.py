@@ -1,9 +1,11 @@
 """What is mixed in among a participant's tasks: practice, checks, known answers and repeats."""
 
 import random
+from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from annotation.models import Assignment, Participant, Study
+from annotation.studyfile import KnownAnswer
 from criteria import Rubric, instructed_check, passes, score
 
 # With no limit on a participant's tasks, checks and repeats fall among this many.
@@ -59,9 +61,15 @@ def hidden_probe(participant: Participant, kind: str, beside: int) -> Probe:
     )
     used = list(seen.values_list("probe__fields", flat=True))
     listed = participant.arm.study.quality_plan.known_answers
-    known = random.choice([each for each in listed if each.fields not in used] or listed)
+    return known_probe(
+        rubric, [each for each in listed if each.fields not in used] or listed, beside
+    )
+
+
+def known_probe(rubric: Rubric, choices: Sequence[KnownAnswer], beside: int) -> Probe:
+    known = random.choice(choices)
     return Probe(
-        purpose=kind,
+        purpose=Assignment.Kind.KNOWN.value,
         index=random.randint(0, beside),
         fields=known.fields,
         expected={name: rubric.outcomes[name].parse(cell) for name, cell in known.expect.items()},

@@ -2,12 +2,14 @@
 
 import random
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Self
 
 from django.core import signing
 
 from annotation import schedule, submitting
 from annotation.models import Arm, Assignment, Participant
+from annotation.quality import check_quality
 from criteria import Rubric, instructed_check
 
 Kind = Assignment.Kind
@@ -66,7 +68,7 @@ class Rehearsal:
 
 
 def begin(arm: Arm) -> Rehearsal:
-    """All the practice, a few tasks, and one check and one repeat where the study has any."""
+    """All the practice, a few tasks, and one check, known answer and repeat if it has any."""
     study, rubric = arm.study, arm.rubric.parsed
     count = min(TASKS, study.tasks_per_participant or TASKS, study.n_tasks)
     pages: list[dict[str, Any]] = [{"kind": Kind.TASK, "task": task} for task in range(count)]
@@ -75,12 +77,17 @@ def begin(arm: Arm) -> Rehearsal:
         pages.append({"kind": Kind.TASK, "probe": sample})
     if study.repeats:
         pages.append(pages[0] | {"kind": Kind.REPEAT})
+    probes = {}
     if study.attention_checks and instructed_check(rubric, random.Random()):
-        if schedule.own_page(Kind.CHECK, rubric):
-            pages.insert(1, {"kind": Kind.CHECK, "probe": schedule.check_probe(rubric, 0)})
-        elif count:
-            beside = study.items().filter(task=count - 1).count()
-            pages[count - 1]["probe"] = schedule.check_probe(rubric, beside)
+        probes[Kind.CHECK] = partial(schedule.check_probe, rubric)
+    if known := study.quality_plan.known_answers:
+        check_quality(study)  # a draft's rubric may have changed under them
+        probes[Kind.KNOWN] = partial(schedule.known_probe, rubric, known)
+    for number, (kind, probe) in enumerate(probes.items(), 1):
+        if schedule.own_page(kind, rubric):
+            pages.insert(2 * number - 1, {"kind": kind, "probe": probe(0)})
+        elif (task := count - number) >= 0:
+            pages[task]["probe"] = probe(study.items().filter(task=task).count())
     practice = [
         {"kind": Kind.PRACTICE, "probe": schedule.practice_probe(rubric, number)}
         for number in range(min(study.practice, len(rubric.examples)))

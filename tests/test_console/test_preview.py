@@ -60,6 +60,24 @@ def test_a_check_joins_a_page_of_replies():
     assert sizes == [4, 4, 5]
 
 
+@pytest.mark.parametrize(
+    ("rubric", "rows", "field", "answer"),
+    [
+        ("toxicity-plain", texts(3), "text", {"toxic": "no"}),
+        ("reply-reaction", threads(3), "reply", {"reaction": "neutral"}),
+    ],
+)
+def test_a_known_answer_is_among_the_pages(rubric, rows, field, answer):
+    quality = {"known_answers": [{"fields": {field: "Known to all."}, "expect": answer}]}
+    study = StudyFactory(rows=rows, rubrics={"a": rubric}, attention_checks=1, quality=quality)
+    researcher, seen = Trying(study).start(), []
+    with no_trace():
+        while researcher.main.form:
+            seen += researcher.texts
+            researcher.answer(**answer)
+    assert sum("Known to all." in text for text in seen) == 1
+
+
 def test_every_button_works_as_for_annotators():
     researcher = Trying(StudyFactory())
     with no_trace():
