@@ -48,8 +48,8 @@ class Column(Rows):
 class Labels(Rows):
     """`record` is each row's position in `records`, the distinct values or answers.
 
-    `seconds` is NaN where no time was taken. `n_examples` counts a model's labels that were left
-    out because their items stood in its prompt.
+    `seconds` is NaN where no time was taken. `n_examples` counts the labels that were left out
+    because their raters had been shown the item as an example.
     """
 
     seconds: Floats

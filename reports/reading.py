@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,9 +13,9 @@ from django.db.models import Count, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from annotation.models import Label, LabelSet, Study
-from criteria import Rubric
 from reports.columns import Labels
-from reports.sources import Kind, Source
+from reports.examples import example_items
+from reports.sources import Source
 
 CHUNK = 20_000
 
@@ -24,10 +24,7 @@ Progress = Callable[[int, int], None]
 
 def read_counted(source: Source, part: str, progress: Progress) -> Labels:
     labels = read_labels(source.counted(), part, progress)
-    if source.kind != Kind.MODEL or source.rubric is None:
-        return labels
-    # Looked for afterwards, so that a running model's newest labels are covered too.
-    seen = np.isin(labels.item, _example_items(source, source.rubric))
+    seen = np.isin(labels.item, example_items(source))
     return replace(labels.where(~seen), n_examples=int(seen.sum()))
 
 
@@ -85,17 +82,3 @@ def count_set_aside(study: Study, label_set: LabelSet) -> dict[int, Counter[str]
         if status != Label.Status.COUNTED:
             found.setdefault(pk, Counter())[status] += n
     return found
-
-
-def _example_items(source: Source, rubric: Rubric) -> list[int]:
-    """The labelled items that are among a rubric's examples, whatever their case and spacing."""
-
-    def texts(fields: Mapping[str, str]) -> tuple[str, ...]:
-        return tuple(" ".join(fields.get(f.name, "").casefold().split()) for f in rubric.fields)
-
-    examples = {texts(example.fields) for example in rubric.examples}
-    if not examples:
-        return []
-    items = source.study.items().filter(pk__in=source.counted().values("item"))
-    rows = items.values_list("pk", "fields").iterator(CHUNK)
-    return [item for item, fields in rows if texts(fields) in examples]

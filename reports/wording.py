@@ -21,7 +21,7 @@ SET_ASIDE = {
     "skipped": "skipped",
     "refused": "refused by the model",
     "unreadable": "unreadable",
-    "example": "on the rubric's own examples",
+    "example": "on items shown as examples",
 }
 
 

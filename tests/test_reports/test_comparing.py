@@ -156,3 +156,17 @@ def test_drop_out_and_time_follow_the_people():
     Participant.objects.filter(arm__name="b").update(ending="left")
     assert "Drop-out was 1 of 2 in “a” and 2 of 2 in “b”." in reader.look().text("#figures")
     assert "An item took a median of" in reader.text("#figures")
+
+
+def test_an_item_whose_answer_one_arm_was_shown_is_not_compared():
+    rows = [{"id": "seen", "text": "The new driver is a CLOWN."}, *texts(4)]
+    study = StudyFactory(rows=rows, rubrics=BOTH)
+    criteria, plain = (arm.label_set for arm in study.arms.all())
+    for n, rest in enumerate([[1, 0, 1, 0], [1, 0, 1, 1], [1, 0, 0, 0]]):
+        give(study, f"C{n}", [1, *rest], label_set=criteria)
+        give(study, f"P{n}", [n % 2, *rest], label_set=plain)
+    data = Reader(study, "compare").look().download()
+    assert data["groups"][0]["difference"] == pytest.approx(0)
+    assert [side["n_items"] for side in data["sides"]] == [4, 4]
+    counted = Reader(study).look().download()["counted"]
+    assert [each["set_aside"] for each in counted] == [{"example": 3}, {}]

@@ -236,10 +236,10 @@ def test_a_rubrics_examples_do_not_count_for_its_model():
     assert [(c["name"], c["against"], c["n_items"]) for c in reader.download()["between"]] == [
         ("criteria model", "criteria", 3),
         ("criteria model", "plain", 3),
-        ("plain model", "criteria", 4),
+        ("plain model", "criteria", 3),
         ("plain model", "plain", 4),
     ]
-    assert "1 on the rubric's own examples" in reader.text("#counted")
+    assert "1 on items shown as examples" in reader.text("#counted")
 
 
 def test_an_imported_column_meets_each_arm_on_its_one_outcome():

@@ -33,3 +33,6 @@ def test_an_item_pasted_into_the_template_does_not_count(standin):
     run = worked(start(study, connect(standin), templates={"instructions": text}))
     data = Reader(study, "ranking").look().download()
     assert (data["n_items"], data["coverage"][run.name]["examples"]) == (3, 1)
+    agreement = Reader(study).look().download()
+    assert [each["n_items"] for each in agreement["between"]] == [3]
+    assert agreement["counted"][1]["set_aside"] == {"example": 1}
