@@ -61,8 +61,16 @@ class Line:
 
     @property
     def undecided(self) -> bool:
-        """Without the API, a status is known only from an import or a decision made here."""
-        if not self.payable or (self.submission.approver and self.listing.connected):
+        return self.payable and self._up_for_review
+
+    @property
+    def _up_for_review(self) -> bool:
+        """A demo shows the review too, though nothing can be decided there.
+
+        Without the API, a status is known only from an import or a decision made here.
+        """
+        shown = self.payable or self.listing.study.is_demo
+        if not shown or (self.submission.approver and self.listing.connected):
             return False
         if self.submission.status in (Status.AWAITING_REVIEW, Status.TIMED_OUT):
             return True
@@ -87,19 +95,20 @@ class Line:
     def ready(self) -> bool:
         """To be approved with no second look."""
         doubt = self.grounds or self.submission.return_requested or self.held
-        return self.undecided and self.earns_reward and not doubt
+        return self._up_for_review and self.earns_reward and not doubt
 
     @property
     def needs_a_look(self) -> bool:
         waits = self.earns_reward or self.submission.status == Status.AWAITING_REVIEW
-        return self.undecided and waits and not self.ready and not self.submission.return_requested
+        settled = self.ready or self.submission.return_requested
+        return self._up_for_review and waits and not settled
 
     @property
     def grounds(self) -> dict[str, str]:
         """For rejection under Prolific's policy, by its category. Known answers, repeats and the
         study's own exclusion rules are never grounds."""
         finished = self.kind and self.person.ending != Ending.LEFT and not self.person.withdrawn
-        if not self.undecided or not finished or self.submission.status == Status.TIMED_OUT:
+        if not self._up_for_review or not finished or self.submission.status == Status.TIMED_OUT:
             return {}
         grounds = {}
         lengths = [length for length in (self.listing.minutes, self.rate.minutes) if length]

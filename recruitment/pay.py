@@ -7,7 +7,7 @@ from statistics import median
 
 from django.db import transaction
 
-from annotation.models import Arm, Participant
+from annotation.models import Arm, Participant, Study
 from recruitment import acts
 from recruitment.models import Listing, Payout, Submission
 from recruitment.money import money
@@ -60,6 +60,13 @@ def set_terms(listing: Listing, who: object, **terms: object) -> None:
     reward, rate = (money(each, listing.currency) for each in (listing.reward, listing.target_rate))
     equal = ", and the same in all arms" if listing.equal_rates else ""
     acts.note(listing, who, f"Set the terms: a reward of {reward}, at least {rate} an hour{equal}")
+
+
+def copy_terms(source: Study, copy: Study) -> None:
+    """So that a dry run works out the top-ups of the real reward."""
+    terms = ("currency", "reward", "minutes", "hourly_rate", "equal_rates")
+    if found := Listing.objects.filter(study=source).values(*terms).first():
+        Listing.of(copy).update(**found)
 
 
 def seconds_of(submission: Submission) -> float:

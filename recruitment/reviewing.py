@@ -23,10 +23,10 @@ BY_HAND = " (done by hand on Prolific)"
 
 def approvable(listing: Listing, chosen: Collection[int] | None = None) -> list[Line]:
     """The chosen submissions that can be approved or, with no choice, all that are ready."""
-    lines = ledger_of(listing).lines
+    lines = [line for line in ledger_of(listing).lines if line.undecided]
     if chosen is None:
         return [line for line in lines if line.ready]
-    return [line for line in lines if line.undecided and line.submission.pk in chosen]
+    return [line for line in lines if line.submission.pk in chosen]
 
 
 @transaction.atomic
@@ -60,7 +60,7 @@ def request_return(line: Line, who: object, reason: str) -> None:
 
 
 def reject(line: Line, who: object, category: str, message: str) -> None:
-    if category not in line.grounds:
+    if not line.undecided or category not in line.grounds:
         raise InputError(f"Prolific's policy gives no such ground to reject {line.person}.")
     if len(message) < SHORTEST_REJECTION:
         raise InputError(f"Explain the rejection in {SHORTEST_REJECTION} characters or more.")

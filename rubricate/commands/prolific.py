@@ -36,6 +36,8 @@ def codes(name: str, as_json: bool) -> None:
     from recruitment.links import QUERY
     from rubricate.address import site_url
 
+    if listing.study.is_demo:
+        raise InputError("A demo or a dry run is never launched. Name the real study.")
     link = site_url() + listing.study.entry_path + QUERY
     if as_json:
         click.echo(json.dumps({"link": link, "codes": listing.codes}))

@@ -21,7 +21,9 @@ SHARE = click.FloatRange(0, 1)
 )
 @click.option("--careless", type=SHARE, default=0.15, show_default=True, help="Share that guess.")
 @click.option("--vanishing", type=SHARE, default=0.15, show_default=True, help="Share that leave.")
-@click.option("--seed", default=0, show_default=True, help="Of the bots' manners and answers.")
+@click.option(
+    "--seed", default=0, show_default=True, help="Of the bots. Arms and tasks stay random."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def simulate(
     name: str, bots: int, careless: float, vanishing: float, seed: int, as_json: bool
@@ -39,9 +41,12 @@ def simulate(
 
     from annotation.simulation.dryrun import is_full, send_bots, start_dry_run
     from annotation.studies import find_study
+    from recruitment.pay import copy_terms
     from rubricate.address import site_url
 
-    copy = start_dry_run(find_study(name))
+    study = find_study(name)
+    copy = start_dry_run(study)
+    copy_terms(study, copy)
     sent = send_bots(copy, most=bots, careless=careless, vanishing=vanishing, seed=seed)
     with click.progressbar(
         sent, label="Simulated annotators", show_pos=True, file=sys.stderr

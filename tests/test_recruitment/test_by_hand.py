@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from click.testing import CliRunner
 from django.apps import apps
 from django.core import serializers
 from django.db import connection
@@ -10,11 +11,12 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from annotation import exclusion, leaving, studies
-from annotation.models import Membership, Rater
+from annotation.models import Membership, Rater, Study
 from annotation.simulation.dryrun import send_bots, start_dry_run
 from console.urls.prolific import study_patterns
 from recruitment.ledger import ledger_of
 from recruitment.rights import let_spend
+from rubricate.cli import main
 from tests.factories import UserFactory, texts
 from tests.test_recruitment.helpers import (
     DRAFT,
@@ -134,6 +136,7 @@ def test_someone_paid_for_their_part_is_not_also_approved_unseen():
     researcher.confirm(action="pay")
     assert dropout.open().code_kind == "study_closed"
     assert "0 ready to approve, 1 to look at" in researcher.get("review").text
+    assert "would get both" in researcher.get("approve", chosen=dropout.submission.pk).text
 
 
 def test_a_dry_run_shows_rates_but_pays_nobody_and_never_calls(prolific, token):
@@ -149,6 +152,23 @@ def test_a_dry_run_shows_rates_but_pays_nobody_and_never_calls(prolific, token):
     assert "never reaches Prolific" in researcher.post("connect", remote_id="a").text
     assert len(researcher.client.post(researcher.url("key")).content.splitlines()) == 1
     assert prolific.calls == []
+
+
+def test_a_dry_run_shows_the_review_at_the_real_reward_and_no_link_to_paste():
+    study = make_study(attention_checks=2)
+    Researcher(study).post("pay", **TERMS)
+    options = ["--bots", "1", "--careless", "0", "--vanishing", "0"]
+    assert CliRunner().invoke(main, ["simulate", study.slug, *options]).exit_code == 0
+    copy = Study.objects.get(is_dry_run=True)
+    researcher = Researcher(copy, study.owner)
+    assert "an hour in “plain”" in researcher.get("pay").text
+    assert copy.entry_path not in researcher.get("").html
+    assert "never launched" in CliRunner().invoke(main, ["prolific", "codes", copy.slug]).output
+    pk = Visitor(copy).finish(choose=careless).submission.pk
+    assert "1 would be ready to approve, with 1 to look at" in researcher.get("review").text
+    assert "Failed 2 of the attention checks" in researcher.text
+    researcher.post("decide", pk, action="reject", category="FAILED_CHECK", message=REJECTION)
+    assert researcher.log == []
 
 
 def test_a_simulated_rater_in_a_real_study_is_on_no_list():
