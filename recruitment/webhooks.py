@@ -31,7 +31,9 @@ def subscribe(listing: Listing) -> None:
     if not any(wanted.items() <= each.items() for each in enabled):
         made = api.send("POST", "hooks/subscriptions/", json=workspace | wanted)
         confirmation = {"secret": made.headers.get("X-Hook-Secret")}
-        api.post(f"hooks/subscriptions/{made.json()['id']}/", confirmation, repeatable=True)
+        # The API reference wraps this one answer in a list, which may be a slip.
+        [subscription] = made.json().get("results") or [made.json()]
+        api.post(f"hooks/subscriptions/{subscription['id']}/", confirmation, repeatable=True)
     Webhook.objects.update_or_create(
         workspace=listing.workspace, defaults={"secret": secret["value"]}
     )

@@ -215,7 +215,9 @@ class StandIn:
             if (study["status"], body["action"]) not in MOVES:
                 raise Refusal(400, "That transition is not possible.")
             study["status"] = MOVES[study["status"], body["action"]]
-        return study | {"total_cost": _cost(study)}
+        minutes = study["estimated_completion_time"]
+        limit = round(2 + 2 * minutes + 2 * minutes**0.5)  # the least that Prolific allows
+        return study | {"total_cost": _cost(study), "maximum_allowed_time": limit}
 
     def _submissions(self, rest, query, body):
         if not rest:
@@ -267,7 +269,7 @@ class StandIn:
                 if not self.secret or not body["target_url"].startswith("https://"):
                     raise Refusal(400, "A secret and an https address are needed.")
                 self.subscriptions[id] = body | {"id": (id := new_id()), "is_enabled": False}
-                return self.subscriptions[id]
+                return {"results": [self.subscriptions[id]]}
             case ["POST", "subscriptions", id]:
                 self.subscriptions[id]["is_enabled"] = body["secret"] == f"confirm-{id}"
                 return self.subscriptions[id]
@@ -307,8 +309,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Length", str(len(content)))
         self.send_header("Retry-After", "0")
-        if url.path.endswith("/subscriptions/") and "id" in answer:
-            self.send_header("X-Hook-Secret", f"confirm-{answer['id']}")
+        if url.path.endswith("/subscriptions/") and (self.command, status) == ("POST", 200):
+            self.send_header("X-Hook-Secret", f"confirm-{answer['results'][0]['id']}")
         self.end_headers()
         self.wfile.write(content)
 

@@ -74,6 +74,10 @@ def test_a_shut_study_is_not_published_and_is_paused_on_prolific(researcher, pro
     assert launched.poll().remote["status"] == "PAUSED"
 
 
+def test_the_confirmation_shows_the_time_limit(researcher):
+    assert "Time limit28 minutes" in researcher.post("draft", **DRAFT).text
+
+
 def test_a_study_that_is_recruiting_is_not_deleted(prolific):
     launched = Launched(prolific)
     launched.post_to(f"/studies/{launched.study.slug}/delete/", {"name": launched.study.name})
