@@ -10,6 +10,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from django.urls import reverse
+from django.utils.module_loading import import_string
 
 from annotation.models import Label, LabelSet, Study
 from criteria.values import read_number
@@ -122,6 +123,8 @@ class Ask:
         return " ".join(self.page.stamp(study) for study in (self.study, *self.peers))
 
     def is_small(self) -> bool:
+        if self.page.prepared and import_string(self.page.prepared)(self):
+            return True
         arms = LabelSet.objects.filter(study__in=self.peers, kind=LabelSet.Kind.PEOPLE)
         labels = Label.objects.filter(label_set__in=self.study.label_sets() | arms)
         return labels.values("pk")[: self.page.at_once_below].count() < self.page.at_once_below

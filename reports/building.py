@@ -20,7 +20,7 @@ def build(ask: Ask) -> Document:
     except InputError as error:
         return Document([], controls=ask.controls, error=str(error))
     document.controls = ask.controls
-    document.simulated = any(
+    document.simulated |= any(
         rater.simulated and not rater.excluded
         for source, _ in ask.read
         if source.study.is_demo

@@ -22,6 +22,10 @@ class Page:
     at_once_below: int = 50_000
     # What differs whenever the report may have changed.
     stamp: Callable[[Study], str] = Study.stamp
+    # Whether a study's navigation has it.
+    fits: Callable[[Study], bool] = lambda study: True
+    # Names a function that says whether an `Ask` is quick, however many labels there are.
+    prepared: str = ""
     # In the navigation, it stands over this page and those that follow.
     heading: str = ""
 

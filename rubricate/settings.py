@@ -39,6 +39,7 @@ CONTENT_SECURITY_POLICY = {
 INSTALLED_APPS = [
     "rubricate",
     "console",
+    "reception",
     "llm_autolabel",
     "recruitment",
     "reports",

@@ -1,10 +1,11 @@
-"""A loopback stand-in for OpenAI's Chat Completions, Files and Batch endpoints.
+"""A loopback stand-in for OpenAI's Chat Completions, Moderation, Files and Batch endpoints.
 
 It follows the documented shapes and errors, and knows no rubric: answers come from each request's
 JSON schema. On its own: python -m tests.openai_standin --port 8099 --latency 0.4
 """
 
 import json
+import random
 import re
 import threading
 import time
@@ -14,6 +15,7 @@ from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import click
+from openai.types.moderation import CategoryScores
 
 HANG_UP = object()
 
@@ -36,6 +38,21 @@ def completion(content, finish_reason="stop", refusal=None, usage=None):
         "usage": {"prompt_tokens": 100, "completion_tokens": 10} if usage is None else usage,
     }
     return 200, body, {}
+
+
+def moderation(texts):
+    """Scores that crowd near 0, and are the same for the same text."""
+    names = [field.alias or name for name, field in CategoryScores.model_fields.items()]
+    results = []
+    for text in texts:
+        rng = random.Random(text)
+        scale = rng.random() ** 5
+        scores = {name: scale * rng.random() for name in names}
+        flags = {name: score > 0.5 for name, score in scores.items()}
+        results += [
+            {"flagged": any(flags.values()), "categories": flags, "category_scores": scores}
+        ]
+    return 200, {"id": "modr-1", "model": "omni-moderation-latest", "results": results}, {}
 
 
 def item_of(body):
@@ -159,6 +176,9 @@ class StandIn(ThreadingHTTPServer):
         match [method, *path.split("?")[0].split("/")[2:]]:
             case ["GET", "count"]:  # for the benchmark
                 return 200, {"count": self.count}, {}
+            case ["POST", "moderations"]:
+                self.bodies += [body := json.loads(data)] * self.keep
+                return self.script(body) or moderation(body["input"])
             case ["POST", "files"]:
                 form = message_from_bytes(f"Content-Type: {content_type}\n\n".encode() + data)
                 [file] = [part for part in form.get_payload() if part.get_filename()]

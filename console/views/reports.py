@@ -29,12 +29,12 @@ OUT_OF_DATE = "Out of date: labels have changed since."
 @study_view
 def report(request: HttpRequest, study: Study, page: str = "agreement") -> HttpResponse:
     """A poll says in `shown` which figures it has, and gets them again only if they are old."""
-    ask, shown = _ask(request, study, page), request.GET.get("shown")
+    ask, shown = ask_of(request, study, page), request.GET.get("shown")
     found = answer(ask, patient=shown is not None)
     context = {
         "study": study,
         "page": ask.page,
-        "pages": [each for each in PAGES.values() if each.listed],
+        "pages": [each for each in PAGES.values() if each.listed and each.fits(study)],
         "path": ask.link(page),
         "query": urlencode(ask.query | {"shown": [found.version]}, doseq=True),
         "answer": found,
@@ -46,7 +46,7 @@ def report(request: HttpRequest, study: Study, page: str = "agreement") -> HttpR
 @require_POST
 @study_view
 def recompute(request: HttpRequest, study: Study, page: str) -> HttpResponse:
-    ask = _ask(request, study, page)
+    ask = ask_of(request, study, page)
     answer(ask, afresh=True)
     return redirect(reverse("study-report", args=[study.slug, page], query=ask.query))
 
@@ -89,7 +89,7 @@ def picture(request: HttpRequest, study: Study, page: str, name: str) -> HttpRes
     """A plot of the stored report, so that it matches the page around it."""
     from reports.charts.rendering import render as draw
 
-    found = Answer(stored(_ask(request, study, page)))
+    found = Answer(stored(ask_of(request, study, page)))
     plot = found.document.exhibits.get(name) if found.document else None
     if not isinstance(plot, Plot):
         raise Http404
@@ -100,7 +100,7 @@ def picture(request: HttpRequest, study: Study, page: str, name: str) -> HttpRes
     return response
 
 
-def _ask(request: HttpRequest, study: Study, page: str) -> Ask:
+def ask_of(request: HttpRequest, study: Study, page: str) -> Ask:
     if page not in PAGES:
         raise Http404
     peers = peers_among(Study.objects.of(request.user), study) if PAGES[page].peers else []
@@ -113,7 +113,7 @@ def _ask(request: HttpRequest, study: Study, page: str) -> Ask:
 
 
 def _computed(request: HttpRequest, study: Study, page: str) -> tuple[Answer, Document]:
-    found = answer(_ask(request, study, page))
+    found = answer(ask_of(request, study, page))
     if found.document is None:
         raise InputError("This report is still being computed. Its page shows the progress.")
     if found.document.error:

@@ -27,11 +27,17 @@ CONTEXT = "context"
 
 
 def make_follow_up(study: Study, owner: User, query: dict[str, list[str]]) -> Study:
-    """A draft of the items that “Disputed items” lists for these choices, or nothing at all.
+    """A draft of the items that “Disputed items” lists for these choices."""
+    return make_selection(study, owner, *_disputed(study, query), "disputed")
+
+
+def make_selection(
+    study: Study, owner: User, reasons: Mapping[str, str], description: str, mark: str
+) -> Study:
+    """A draft of the items whose ids have a reason, or nothing at all. `mark` goes in its name.
 
     A task comes whole, so people see a reply among the same siblings as the models did.
     """
-    reasons, description = _disputed(study, query)
     assert study.dataset is not None
     places = list(study.items().values_list("key", "task"))
     tasks = {task for key, task in places if key in reasons}
@@ -47,7 +53,7 @@ def make_follow_up(study: Study, owner: User, query: dict[str, list[str]]) -> St
         path = Path(folder, spec.items.file)
         save_table(path, columns, _rows(study.dataset, sorted(tasks), reasons))
         with imported(path, spec, uploads.rubrics_of(study), lambda done, total: None) as dataset:
-            return _publish(study, owner, dataset, _checksum(dataset))
+            return _publish(study, owner, dataset, _checksum(dataset), mark)
 
 
 def _disputed(study: Study, query: dict[str, list[str]]) -> tuple[dict[str, str], str]:
@@ -112,14 +118,14 @@ def _checksum(dataset: Dataset) -> str:
 
 
 @transaction.atomic
-def _publish(study: Study, owner: User, dataset: Dataset, checksum: str) -> Study:
+def _publish(study: Study, owner: User, dataset: Dataset, checksum: str, mark: str) -> Study:
     study.lock()
     drafts = Study.objects.of(owner).filter(state=Study.State.DRAFT, dataset__checksum=checksum)
     for twin in drafts.select_related("dataset").order_by("pk"):
         if twin.dataset and twin.dataset.selection == dataset.selection:  # a double click
             deleting.discard_dataset(dataset.pk)
             return twin
-    made = studies.copy_study(study, owner, "disputed")
+    made = studies.copy_study(study, owner, mark)
     made.dataset, dataset.checksum = dataset, checksum
     dataset.spec["items"]["file"] = f"{made.slug}-items.jsonl"
     dataset.save(update_fields=["spec", "checksum"])

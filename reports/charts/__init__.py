@@ -7,12 +7,16 @@ from pydantic import Field
 
 from reports.charts.canvas import NARROW, WIDE
 from reports.charts.curve import Curve
+from reports.charts.density import Density
 from reports.charts.heatmap import Heatmap
 from reports.charts.intervals import Intervals
 from reports.charts.shares import Shares
+from reports.charts.trend import Trend
 from reports.wording import SIMULATED
 
-Chart = Annotated[Intervals | Shares | Heatmap | Curve, Field(discriminator="kind")]
+Chart = Annotated[
+    Intervals | Shares | Heatmap | Curve | Density | Trend, Field(discriminator="kind")
+]
 
 MARK_HEIGHT = 18
 

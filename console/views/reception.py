@@ -1,0 +1,114 @@
+"""Scorers of the text alone, and what can be done with a list of messages."""
+
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST, require_safe
+
+from annotation import uploads
+from annotation.models import Study
+from console.access import researcher, study_view
+from console.views.reports import ask_of
+from jobs.models import Job
+from llm_autolabel import connections
+from reception.models import Score, Scorer
+from reception.scoring import moderation, scorers
+from reception.studies import message_field
+from tabular.errors import InputError
+from tabular.write import FORMATS, write_table
+
+MOST_REASONS = 3
+
+
+@study_view
+def scorer_list(request: HttpRequest, study: Study) -> HttpResponse:
+    field = message_field(study)
+    if request.method == "POST":
+        for scorer in _add(request, study):
+            scorers.run(scorer)
+        return redirect("study-scorers", study.slug)
+    # The jobs first: one that ends meanwhile must not leave the page at rest on old counts.
+    own = Job.objects.filter(subject__startswith=f"{study.subject}:scorer-").order_by("pk")
+    jobs, found = {job.subject: job for job in own}, list(scorers.scorers_of(study))
+    failed = Score.objects.filter(scorer__in=[s for s in found if s.n_failed], numbers=None)
+    reasons = failed.values_list("scorer", "failure").annotate(n=Count("pk")).order_by("-n")[:100]
+    rows = [
+        (s, jobs.get(s.subject), [each[1:] for each in reasons if each[0] == s.pk][:MOST_REASONS])
+        for s in found
+    ]
+    context = {
+        "study": study,
+        "field": field,
+        "scorers": rows,
+        "busy": any(job.active for job in jobs.values()),
+        "connections": connections.offered(),
+    }
+    return render(request, "console/reception/scorers.html", context)
+
+
+@require_POST
+@study_view
+def scorer_action(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
+    scorer = get_object_or_404(scorers.scorers_of(study), pk=pk)
+    match request.POST.get("action"):
+        case "run":
+            scorers.run(scorer)
+        case "stop":
+            scorers.stop(scorer)
+        case "remove":
+            scorers.remove(scorer)
+    return redirect("study-scorers", study.slug)
+
+
+@require_safe
+@study_view
+def download(request: HttpRequest, study: Study, format: str) -> HttpResponseBase:
+    from reception.pages.listing import GROUPS, export_messages
+
+    if format not in FORMATS:
+        raise Http404
+    ask = ask_of(request, study, "messages")
+    pieces = write_table(*export_messages(ask), format)
+    # A workbook is whole before its first piece, and may be refused.
+    body = list(pieces) if format == "xlsx" else pieces
+    name = ask.text("group") if ask.text("group") in GROUPS else "ponos"
+    disposition = content_disposition_header(True, f"{study.slug}-{name}.{format}")
+    headers = {"Content-Type": FORMATS[format], "Content-Disposition": disposition}
+    return StreamingHttpResponse(body, headers=headers)
+
+
+@require_POST
+@study_view
+def send(request: HttpRequest, study: Study) -> HttpResponse:
+    from reception.pages.listing import send_to_people
+
+    made = send_to_people(ask_of(request, study, "messages"), researcher(request))
+    messages.success(request, f"This draft has the arms and settings of “{study}”, and no labels.")
+    return redirect("study", made.slug)
+
+
+def _add(request: HttpRequest, study: Study) -> list[Scorer]:
+    from reception.scoring import importing
+    from tabular.read import read_table
+
+    def given(name: str) -> str:
+        return request.POST.get(name, "").strip()
+
+    if given("action") == "moderate":
+        return [moderation.moderator(study, given("connection"))]
+    if given("action") == "items":
+        return importing.from_items(study, [given("column")])
+    if (file := request.FILES.get("file")) is None:
+        raise InputError("Choose a file of scores.")
+    uploads.check_size(file)
+    with NamedTemporaryFile() as copy:
+        copy.writelines(file.chunks())
+        copy.flush()
+        table = read_table(Path(copy.name), name=file.name)
+    columns = [name.strip() for name in given("columns").split(",") if name.strip()]
+    return importing.from_table(study, table, given("id"), columns, given("name"))

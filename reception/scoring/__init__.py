@@ -1,0 +1,1 @@
+"""Scorers of the text alone. A kind of scorer is a job handler that calls `scorers.store`."""

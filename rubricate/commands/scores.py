@@ -1,0 +1,147 @@
+"""`rubricate scores`"""
+
+import json
+import sys
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rubricate.bootstrap import start_django
+from rubricate.commands.study import as_json_option
+from rubricate.printing import print_table
+
+if TYPE_CHECKING:
+    from annotation.models import Study
+    from reception.models import Scorer
+
+study_argument = click.argument("slug", metavar="STUDY")
+
+
+@click.group()
+def scores() -> None:
+    """Score a study's messages by their text alone, to set against PONOS.
+
+    Example: rubricate scores moderate threads
+    """
+
+
+@scores.command()
+@study_argument
+@click.option("--connection", metavar="NAME", help="Default: the only one, or OPENAI_API_KEY's.")
+@as_json_option
+def moderate(slug: str, connection: str | None, as_json: bool) -> None:
+    """Send each message's text to OpenAI's Moderation endpoint.
+
+    Run again, it does only what is missing or has failed.
+
+    Example: rubricate scores moderate threads --connection openai
+    """
+    study = _study(slug)
+    from reception.scoring.moderation import moderator
+
+    _run([moderator(study, connection)], as_json)
+
+
+@scores.command("import")
+@study_argument
+@click.argument(
+    "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option("--column", multiple=True, help="A column of scores. Default: all numbers in FILE.")
+@click.option("--id", "id_column", default="", help="FILE's column with the comment's id.")
+@click.option("--name", default="", help="The scorer's name. Default: its column's.")
+@click.option("--encoding", help="FILE's encoding, if not UTF-8, UTF-16 or Windows-1252.")
+@click.option("--sheet", help="The sheet, in a workbook with several.")
+@as_json_option
+def import_scores(
+    slug: str,
+    file: Path | None,
+    column: list[str],
+    id_column: str,
+    name: str,
+    as_json: bool,
+    **how: str | None,
+) -> None:
+    """Import scores from FILE, or without one from a column of the items.
+
+    Example: rubricate scores import threads perspective.csv --column TOXICITY --name Perspective
+    """
+    study = _study(slug)
+    from reception.scoring.importing import from_items, from_table
+    from tabular.read import read_table
+
+    if file:
+        _run(from_table(study, read_table(file, **how), id_column, column, name), as_json)
+    else:
+        _run(from_items(study, column, name), as_json)
+
+
+@scores.command("list")
+@study_argument
+@as_json_option
+def list_scorers(slug: str, as_json: bool) -> None:
+    """List a study's scorers.
+
+    Example: rubricate scores list threads
+    """
+    study = _study(slug)
+    from reception.scoring.scorers import scorers_of
+
+    _print(list(scorers_of(study)), as_json)
+
+
+@scores.command()
+@study_argument
+@click.argument("name")
+def remove(slug: str, name: str) -> None:
+    """Remove a scorer and its scores.
+
+    Example: rubricate scores remove threads Perspective
+    """
+    study = _study(slug)
+    from reception.scoring import scorers
+
+    scorers.remove(scorers.find(study, name))
+
+
+def _study(slug: str) -> "Study":
+    start_django()
+    from annotation.studies import find_study
+
+    return find_study(slug)
+
+
+def _run(made: list["Scorer"], as_json: bool) -> None:
+    from reception.scoring import scorers
+
+    for scorer in made:
+        ended = threading.Event()
+        threading.Thread(target=_watch, args=[scorer, ended], daemon=True).start()
+        try:
+            scorers.run(scorer, here=True)
+        finally:
+            ended.set()
+        scorer.refresh_from_db()
+    _print(made, as_json)
+
+
+def _watch(scorer: "Scorer", ended: threading.Event) -> None:
+    from django.db import connection
+
+    from reception.scoring.scorers import job_of
+
+    while not ended.wait(5 if sys.stderr.isatty() else 30):
+        if job := job_of(scorer):
+            click.echo(f"{job.done:,} of {job.total:,}", err=True)
+        connection.close()
+
+
+def _print(made: list["Scorer"], as_json: bool) -> None:
+    names = ["name", "messages", "scored", "failed", "origin"]
+    rows = [[str(s), s.study.n_tasks, s.n_scored, s.n_failed, s.origin] for s in made]
+    if as_json:
+        click.echo(json.dumps([dict(zip(names, row, strict=True)) for row in rows]))
+    else:
+        print_table(names, rows)
