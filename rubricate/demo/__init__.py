@@ -13,6 +13,7 @@ from annotation.ballots import find_ballot
 from annotation.loading import load_study
 from annotation.models import Study
 from annotation.simulation.bot import Bot
+from reception.scoring import importing, scorers
 from reports.gold import seal_gold
 from rubricate.demo.simulation import simulate_model, written_answers
 
@@ -34,6 +35,8 @@ def install_demo(owner: User) -> None:
     reactions = _open("reactions.yaml", owner)
     for _ in range(7):
         Bot(reactions, "careful", rng, written_answers).take_part()
+    for scorer in importing.from_items(reactions, ["toxicity"], "Toxicity", simulated=True):
+        scorers.run(scorer, here=True)
 
     toxicity = _open("toxicity.yaml", owner)
     exclusion.exclude(Bot(toxicity, "careless", rng).take_part(), "Answered at random")

@@ -1,7 +1,8 @@
-# The threads, and each reply's reaction, are model-written.
+# The threads, and each reply's reaction, are model-written. Their dates, upvotes and toxicity
+# scores are made up.
 name: "Demo: how replies receive a comment"
 items:
-  file: replies.csv
+  file: threads.jsonl
   seed: 1
 arms:
   - {name: five-way, rubric: reply-reaction}

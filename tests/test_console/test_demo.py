@@ -55,7 +55,14 @@ def test_every_link_works_shows_something_and_is_closed_to_others(client):
     pages = dict(crawl(client))
     study = Study.objects.get(arms__name="with-criteria")
     for slug, report in PAGES.items():
-        assert not report.listed or f"/studies/{study.slug}/reports/{slug}/" in pages
+        listed = report.listed and report.fits(study)
+        assert not listed or f"/studies/{study.slug}/reports/{slug}/" in pages
+    assert f"/studies/{study.slug}/reports/ponos/" not in pages
+    threads = Study.objects.get(arms__name="five-way")
+    two_axes = pages[f"/studies/{threads.slug}/reports/two-axes/"]
+    assert "(simulated)" in two_axes.select_one("#plane").text
+    assert two_axes.select("#unflagged tbody tr")
+    assert two_axes.select("#well-received tbody tr")
     for address, page in pages.items():
         assert Client().get(address).status_code == 302, address
         if address.startswith("/studies/demo"):
