@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
-from django.db import connection, transaction
-from django.utils import timezone
+from django.db import transaction
 
 from annotation import deleting, sql
+from annotation.bulk import insert_labels
 from annotation.matching import ImportedColumn, Matched, match
-from annotation.models import Dataset, Item, Label, LabelSet, Rater
+from annotation.models import Dataset, Item, LabelSet, Rater
 from annotation.studyfile import ImportSpec
 from criteria import Rubric
 from tabular.read import read_table
@@ -91,21 +91,6 @@ def _rater(dataset: Dataset, column: ImportedColumn) -> Rater:
 
 def _write_labels(rater: Rater, column: ImportedColumn, ids: list[int], cells: pl.Series) -> None:
     values = {cell: json.dumps({column.outcome: value}) for cell, value in column.values.items()}
-    same = {
-        "label_set_id": rater.label_set_id,
-        "rater_id": rater.pk,
-        "status": Label.Status.COUNTED.value,
-        "answers": "{}",
-        "sequence": 0,
-        "revision": 1,
-        "created_at": connection.ops.adapt_datetimefield_value(timezone.now()),
-    }
-    sql.insert_many(
-        Label,
-        ["item_id", "values", *same],
-        (
-            (pk, values[cell], *same.values())
-            for pk, cell in zip(ids, cells, strict=True)
-            if cell in values
-        ),
-    )
+    given = zip(ids, cells, strict=True)
+    rows = ((pk, values[cell]) for pk, cell in given if cell in values)
+    insert_labels(rater, ["item_id", "values"], rows)

@@ -9,14 +9,14 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Max
-from django.utils import timezone
 
-from annotation import deleting, sql
+from annotation import deleting
 from annotation.ballots import CHUNK, Ballot, count
+from annotation.bulk import insert_labels
 from annotation.labelimport.sets import new_holder
-from annotation.models import GoldSet, Label, LabelSet, Rater, Study
+from annotation.models import GoldSet, LabelSet, Rater, Study
 from annotation.verdicts import ESTIMATED, TIED, Judge, Verdict, value_type
 from tabular.cells import cell_text
 from tabular.errors import InputError
@@ -167,21 +167,11 @@ def find_gold(study: Study, number: int | None = None) -> GoldSet:
 
 def _write(result: Result, rater: Rater, progress: Progress) -> None:
     name, total = result.ballot.outcome.name, len(result.verdicts)
-    same = {
-        "label_set_id": rater.label_set_id,
-        "rater_id": rater.pk,
-        "status": Label.Status.COUNTED.value,
-        "answers": "{}",
-        "sequence": 0,
-        "revision": 1,
-        "created_at": connection.ops.adapt_datetimefield_value(timezone.now()),
-    }
     rows: Iterator[tuple[Any, ...]] = (
         (
             item,
             json.dumps({} if verdict.value is None else {name: verdict.value}),
             json.dumps(verdict.detail()),
-            *same.values(),
         )
         for item, verdict in result.verdicts.items()
     )
@@ -189,4 +179,4 @@ def _write(result: Result, rater: Rater, progress: Progress) -> None:
         batch = list(islice(rows, BATCH))
         with transaction.atomic():
             progress(done, total)
-            sql.insert_many(Label, ["item_id", "values", "detail", *same], batch)
+            insert_labels(rater, ["item_id", "values", "detail"], batch)
