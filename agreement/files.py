@@ -8,11 +8,13 @@ import numpy as np
 import polars as pl
 
 from agreement.ratings import Coded, Ratings, encode
-from agreement.spelling import Reading, Scale, read_labels
+from agreement.spelling import NO_ID, Reading, Scale, read_labels
 from tabular.errors import InputError
 from tabular.read import Table, read_table
 
 MOST_SIDES = 100
+# Taken as an id, "NaN" would make one item of all that lack theirs. "NA" can be a rater's initials.
+LACKING = {"item": NO_ID, "rater": NO_ID - {"NA"}, "group": {""}, "cluster": NO_ID, "side": {""}}
 
 
 @dataclass(frozen=True)
@@ -100,9 +102,10 @@ def _group(table: Table, frame: pl.DataFrame, scale: Scale) -> Group:
     reading = read_labels(dict(frame["label"].value_counts().iter_rows()), scale, place)
     absent = [cell for cell, label in reading.labels.items() if label is None]
     labelled = frame.filter(~pl.col("label").is_in(absent))
-    for key in ("item", "rater", "group", "cluster", "side"):
-        if key in frame and not (blank := labelled.filter(pl.col(key) == "")).is_empty():
-            raise InputError(f"In {_first_place(table, blank)}, a label has no {_noun(key)}.")
+    for key, words in LACKING.items():
+        if key in frame and not (blank := labelled.filter(pl.col(key).is_in(words))).is_empty():
+            only = f", only “{cell}”" if (cell := blank[key][0]) else ""
+            raise InputError(f"In {_first_place(table, blank)}, a label has no {_noun(key)}{only}.")
     if "side" not in frame:
         sides = {"": _ratings(labelled, reading)}
     elif labelled["side"].n_unique() > MOST_SIDES:

@@ -16,6 +16,9 @@ THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 WHOLE = re.compile(r"[+-]?(0|[1-9]\d*)([.,]0*)?")
 # What R, pandas, SQL, Excel and Stata write for no value. "none" is often a real answer.
 NO_VALUE = {"na", "n/a", "#n/a", "<na>", "nan", "null", "."}
+FAILED_FORMULAS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
+# In these spellings only, since "Nan" is a name and "null" a word to be labelled.
+NO_ID = {"", "NA", "N/A", "n/a", "<NA>", "NaN", "NULL", *FAILED_FORMULAS}
 SYNONYMS = {"y": "yes", "true": "yes", "n": "no", "false": "no"}
 # Not a sign at either end, which tells the grade A- from A.
 PUNCTUATION = re.compile(r"""[ _.,;:!*`'"‘’“”\u200b\ufeff]|\b-\b""")
@@ -98,6 +101,8 @@ def _first_doubt(
             return cell, "may have a decimal or a thousands comma. Write it without a comma."
         if word in NO_VALUE:
             return cell, f"may be an answer or a missing one. {REMEDY}"
+        if cell in FAILED_FORMULAS:
+            return cell, "is a spreadsheet's error. Correct it, or list it with --missing."
         if level in ("interval", "ratio"):
             return cell, f"is not a number, which the {level} level needs."
         if len(words) < len(spellings):

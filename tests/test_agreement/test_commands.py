@@ -39,7 +39,7 @@ def test_table(run):
     result = run("agreement", [*KRIPPENDORFF_ROWS, (1, "A", 5)])
     lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
     assert "Categories (5): 1, 2, 3, 4, 5" in lines
-    assert "Gwet's AC1 0.775 0.143 0.363 to 0.945" in lines
+    assert "Gwet's AC1 0.775 0.143 0.416 to 0.936" in lines
     assert "Cohen's κ undefined" in lines
     assert "Repeats set aside: 1." in result.stderr
 
@@ -112,6 +112,9 @@ def test_labels_that_only_look_like_slips(report):
         (two_raters("1|2"), "--raters rater --label label", "--raters for a wide file"),
         (two_raters("|"), "", "holds no labels"),
         ([(1, "A", 1), ("", "B", 1)], "", "row 3, a label has no item"),
+        ([(1, "A", 1), ("NA", "B", 1)], "", "row 3, a label has no item, only “NA”"),
+        ([(1, "NA", 1), (1, "#REF!", 1)], "", "row 3, a label has no rater, only “#REF!”"),
+        (two_raters("yes|no|#VALUE!|no"), "", "row 4, the label “#VALUE!” is a spreadsheet's"),
         ([(1, "Ann", 1), (2, "ann", 1)], "", "row 3, the rater “ann” may be “Ann”"),
         ([(7, "A", 1), ("7.0", "B", 1)], "", "row 3, the item “7.0” may be “7”"),
         ([(7, "A", 1), ("７", "B", 1)], "", "row 3, the item “７” may be “7”"),
