@@ -120,7 +120,7 @@ def test_a_large_study_is_never_computed_in_a_request(no_rest, monkeypatch):
     study = StudyFactory()
     give(study, "A", [1, 0, 1, 1])
     reader, seen = Reader(study, "raters").look(), []
-    assert "Computing this report" in reader.text(".empty")
+    assert "This report is on its way" in reader.text(".empty")
     assert reader.page.select("#freshness progress")
     assert reader.client.get(reader.path + "figures.json").status_code == 302
 
@@ -170,6 +170,16 @@ def test_only_the_latest_reports_are_kept(monkeypatch):
     assert Report.objects.count() == 4
     assert JOBS.count() <= 4
     assert "Up to date" in reader.look().text("#freshness")
+
+
+def test_a_plan_that_no_worker_takes_says_what_to_do():
+    study = StudyFactory()
+    reader = Reader(study, "power").look()
+    assert "Waiting for a worker" in reader.text("#freshness")
+    JOBS.update(alive_at=timezone.now() - timedelta(minutes=1))
+    notice = reader.look().text("#freshness .notice")
+    assert "can't be computed yet" in notice
+    assert f"rubricate report {study.slug} --page power" in notice
 
 
 def test_the_page_notices_that_no_worker_runs():
