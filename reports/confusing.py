@@ -93,7 +93,8 @@ class Facing:
             f"“{first}” against “{second}”" if rater is not None else f"Within “{self.source.name}”"
         )
         help = (
-            "The items on which a row's label met a column's, and that meeting's share of the row."
+            "The number of items that got both labels. Under it: when the row's label was given, "
+            "how often the other label was the column's."
         )
         if ratings.n_raters > 2:
             help += " An item with several raters can be in several cells."

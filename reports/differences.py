@@ -48,7 +48,7 @@ def difference_blocks(
     corrected = sum(each.result.low is not None for each in found) > 1
     intervals = "95% intervals"
     if corrected:
-        intervals = "Intervals widened by Holm's correction, to an error of 5% for all together"
+        intervals = "Each interval is widened to the level at which Holm's correction tests it"
     if any(each.result.difference is not None for each in found):
         points = [Point.of(f"less {d.second}", d.estimate, group=d.first) for d in found]
         if len(found) == 1:

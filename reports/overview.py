@@ -108,7 +108,9 @@ def _lead(label: str, titles: Sequence[str], groups: Sequence[Figures]) -> str:
             undefined.setdefault(alpha["reason"], []).append(f"“{title}”")
         else:
             parts.append(f"{with_interval(alpha)} in “{title}”")
-    subject = f"Agreement on “{label}” (Krippendorff's α) is"
+    levels = {group["level"] for group in groups}
+    level = f", {groups[0]['level']}" if len(levels) == 1 and "nominal" not in levels else ""
+    subject = f"Agreement on “{label}” (Krippendorff's α{level}) is"
     sentences = [f"{subject} {listed(parts)}."] if parts else []
     for reason, names in undefined.items():
         sentences += [f"{'It is' if sentences else subject} undefined in {listed(names)}.", reason]

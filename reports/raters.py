@@ -109,7 +109,7 @@ def _blocks(source: Source, group: Figures, outcome: str, percent: bool) -> Iter
 
 def _lead(group: Figures, measured: Sequence[Figures], outcome: str, percent: bool) -> str:
     overall = group["overall"]
-    subject = f"{overall['name']} on “{outcome}” is"
+    subject = f"{overall['name']} on “{outcome}” in “{group['name']}” is"
     if overall["value"] is None:
         return f"{subject} undefined. {overall['reason']}"
     whole = f"{subject} {number(overall['value'], 3, percent)}"
@@ -128,7 +128,7 @@ def _repeats(group: Figures) -> str:
     return (
         f"On {count(group['n_repeated'], 'repeated item')}, raters gave the same label again "
         f"{same['value']:.0%} of the time. Their α with themselves is {with_interval(alpha)}."
-    )
+    ) + (f" {alpha['reason']}" if alpha["value"] is None else "")
 
 
 def _table(source: Source, group: Figures, outcome: str, percent: bool) -> Table:

@@ -73,9 +73,10 @@ def _cost(plan: Mapping[str, Any], design: Design) -> Cost:
 def _chance(plan: Mapping[str, Any], own: Power) -> str:
     if own.power is None:
         return own.reason or ""
+    chance = "over 99%" if own.power >= 0.995 else f"{own.power:.0%}"
     start = (
         f"With {plan['annotators']:,} annotators an arm, {plan['items']:,} items and "
-        f"{plan['labels_per_item']:,} labels an item, the chance is {own.power:.0%} that the study"
+        f"{plan['labels_per_item']:,} labels an item, the chance is {chance} that the study"
     )
     if not plan["effect"]:
         return f"{start} reports a difference where there is none."

@@ -3,7 +3,7 @@ import pytest
 
 from tests.factories import StudyFactory, texts
 from tests.people import Person
-from tests.test_reports.helpers import Reader, give
+from tests.test_reports.helpers import SCALE, Reader, give
 
 pytestmark = pytest.mark.django_db
 
@@ -49,3 +49,17 @@ def test_a_participant_leads_to_their_page():
     reader = Reader(study, "raters").look()
     assert "Nobody else labelled this rater's items" in reader.text(".exhibit")
     assert "Exclude" in reader.follow(".exhibit tbody a").text("main")
+
+
+def test_the_paper_says_whose_figure_it_is_its_level_and_why_one_is_undefined():
+    study = StudyFactory(rubrics={"scale": SCALE})
+    for name in "ABC":
+        give(study, name, [0, 4, 2])
+    give(study, "A", [0], status="repeat")
+    reader = Reader(study, "paper").look()
+    reason = reader.download()["raters"]["sets"][0]["self_agreement"]["krippendorff_alpha"][
+        "reason"
+    ]
+    assert f"with themselves is undefined. {reason}" in reader.text("#figures")
+    assert "in “scale” is 1.000" in reader.text("#figures")
+    assert "(Krippendorff's α, ordinal) is 1.00" in reader.text("#figures")

@@ -68,3 +68,8 @@ def test_an_odd_plan_gets_a_plain_answer(query, words):
     reader = Reader(StudyFactory(), "power").recompute(**query)
     assert words in reader.text(".lead, .bad")
     assert len(form(reader)) == 11
+
+
+def test_a_simulation_never_promises_certainty():
+    reader = Reader(StudyFactory(), "power").recompute(items=60, accuracy=60, effect=35, spread=0)
+    assert "the chance is over 99% that" in reader.text(".lead")

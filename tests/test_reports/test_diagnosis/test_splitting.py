@@ -159,4 +159,4 @@ def test_convabuse_splits_on_whether_abuse_is_explicit(real_data):
     reader = Reader(study, "criteria").look()
     assert "Rare answers aside, agreement is lowest on “Direction”" in reader.text(".lead")
     assert "Type: Transphobic" in reader.text(".notice")
-    assert reader.table("#criteria")["Type: Transphobic"][1].endswith("no interval")
+    assert reader.table("#criteria")["Type: Transphobic"][1].endswith("−0.003 to 0.718")
