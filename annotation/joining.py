@@ -2,6 +2,7 @@
 
 import random
 import secrets
+from itertools import count
 
 from django.db import transaction
 from django.db.models import Count, Q
@@ -24,14 +25,13 @@ def join(study: Study, key: str) -> Participant:
     with_room = [arm for arm in arms if quotas.has_room(arm)]
     arm = _emptiest(study, with_room or arms)
     rubric = arm.rubric.parsed
-    number = Rater.objects.filter(label_set__in=[each.label_set_id for each in arms]).count() + 1
     plan = schedule.draw_plan(study, rubric)
     extra_pages = sum(
         kind != Assignment.Kind.PRACTICE and schedule.own_page(kind, rubric) for _, kind in plan
     )
     return Participant.objects.create(
         arm=arm,
-        rater=Rater.objects.create(label_set_id=arm.label_set_id, name=f"P{number:03}"),
+        rater=Rater.objects.create(label_set_id=arm.label_set_id, name=_pseudonym(arms)),
         key=key,
         plan=plan,
         practice_pages=sum(kind == Assignment.Kind.PRACTICE for _, kind in plan),
@@ -39,6 +39,13 @@ def join(study: Study, key: str) -> Participant:
         pages_wanted=min(study.tasks_per_participant or study.n_tasks, study.n_tasks) + extra_pages,
         ending="" if with_room else Participant.Ending.NOTHING_LEFT,
     )
+
+
+def _pseudonym(arms: list[Arm]) -> str:
+    """The next free one. An arm whose people were all erased can be removed, leaving a gap."""
+    raters = Rater.objects.filter(label_set__in=[arm.label_set_id for arm in arms])
+    names = (f"P{number:03}" for number in count(raters.count() + 1))
+    return next(name for name in names if not raters.filter(name=name).exists())
 
 
 def _emptiest(study: Study, arms: list[Arm]) -> Arm:

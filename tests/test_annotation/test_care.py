@@ -6,7 +6,7 @@ import pytest
 from django.db.models import F
 from django.utils import timezone
 
-from annotation import exclusion, leaving
+from annotation import exclusion, leaving, studies
 from annotation.models import Assignment, Label, Participant, Rater
 from tabular.errors import InputError
 from tests.factories import StudyFactory
@@ -104,3 +104,11 @@ def test_a_blurred_text_shows_on_the_space_bar_and_the_next_is_blurred_again(pag
     page.keyboard.press("Enter")
     page.wait_for_selector("text=1 of 5 done")
     assert page.evaluate(blurred)
+
+
+def test_people_can_still_join_once_an_erased_participant_s_arm_is_removed():
+    study = StudyFactory(rubrics={"a": "toxicity-plain", "b": "toxicity-plain"})
+    first, _ = (Person(study).start().participant for _ in range(2))
+    leaving.erase(first)
+    studies.remove_arm(first.arm)
+    assert Person(study).start().participant.rater.name == "P003"
