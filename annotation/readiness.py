@@ -1,13 +1,17 @@
 """Whether a study's arms, items and settings fit together."""
 
+import json
 import random
 from collections.abc import Sequence
+from datetime import datetime
+from functools import lru_cache
 from itertools import combinations
 
-from annotation.models import Arm, Study
+from annotation.ballots import as_text
+from annotation.models import Arm, LabelSet, Study
 from annotation.quality import check_quality, check_rules_can_apply
 from annotation.studyfile import MAX_ARMS
-from criteria import Outcome, Rubric, instructed_check
+from criteria import Outcome, Rubric, Value, instructed_check
 from tabular.errors import InputError
 
 
@@ -41,12 +45,30 @@ def check_ready(study: Study) -> None:
 
 
 def _check_imported_labels(study: Study, rubrics: Sequence[Rubric]) -> None:
-    for labels in study.dataset.spec.get("imported_labels", []) if study.dataset else []:
-        if labels["outcome"] not in outcomes_of(rubrics):
+    """Those that follow no arm's rubric were checked against rubrics that may have changed."""
+    outcomes = outcomes_of(rubrics)
+    imported = study.label_sets().filter(kind=LabelSet.Kind.IMPORT, arm=None).exclude(outcome="")
+    for labels in imported:
+        if (outcome := outcomes.get(labels.outcome)) is None:
             raise InputError(
-                f"The imported labels “{labels['name']}” give the outcome “{labels['outcome']}”, "
+                f"The imported labels “{labels}” give the outcome “{labels.outcome}”, "
                 "so an arm's rubric must have it."
             )
+        for value in _values_in(labels, labels.created_at):
+            fits = value in outcome.categories if outcome.categories else not isinstance(value, str)
+            if not fits:
+                raise InputError(
+                    f"The imported labels “{labels}” have the value “{value}”, so the outcome "
+                    f"“{labels.outcome}” must have it. Keep it in the rubric, or import them again."
+                )
+
+
+@lru_cache(maxsize=256)
+def _values_in(labels: LabelSet, created_at: datetime) -> list[Value]:
+    """An imported set never changes. Its time tells it from an earlier one with the same key."""
+    distinct = labels.labels.values_list(as_text("values"), flat=True).distinct()
+    values = (json.loads(text).get(labels.outcome) for text in distinct)
+    return [value for value in values if value is not None]
 
 
 def obstacle(study: Study) -> str:
