@@ -58,11 +58,12 @@ def export_gold(
 
 
 def _latest(study: Study, source: str | None, outcome: str | None) -> list[GoldSet]:
-    latest = {
-        (gold.source_id, gold.source_name, gold.outcome.name): gold
-        for gold in study.gold_sets.select_related("label_set__arm").defer("datasheet")
-        if source in (None, gold.source_name) and outcome in (None, gold.outcome.name)
-    }
+    latest: dict[tuple[int | None, str, str], GoldSet] = {}
+    for gold in study.gold_sets.select_related("label_set__arm").defer("datasheet"):
+        if source in (None, gold.source_name) and outcome in (None, gold.outcome.name):
+            # An imported set that was removed gives way to a later one of its name.
+            latest.pop((None, gold.source_name, gold.outcome.name), None)
+            latest[gold.source_id, gold.source_name, gold.outcome.name] = gold
     return list(latest.values())
 
 

@@ -175,3 +175,15 @@ def test_queries_do_not_grow_with_the_ties(django_assert_max_num_queries):
     for address in (owner.address, reverse("study-gold", args=[owner.study.slug])):
         with django_assert_max_num_queries(22):
             owner.open(address)
+
+
+def test_the_gold_of_a_corrected_import_replaces_that_of_the_removed_one():
+    study = voted([[1, 1]])
+    for value in (0, 1):
+        crowd = LabelSet.objects.create(kind="import", name="crowd", study=study)
+        vote(study, [[value]], label_set=crowd)
+        seal(study, "--from", "crowd")
+        if value == 0:
+            remove_set(study, crowd, wait=True)
+    assert Researcher(study).gold() == [(1, "majority")]
+    assert Researcher(study).gold(number=1) == [(0, "majority")]
