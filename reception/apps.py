@@ -21,6 +21,7 @@ class ReceptionConfig(AppConfig):
                 f"reception.pages.{module}.build",
                 listed,
                 stamp=stamp,
+                heading="Reception" if slug == "ponos" else "",
                 fits=has_reactions,
                 prepared="reception.pages.choosing.is_prepared",
             )

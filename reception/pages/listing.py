@@ -82,7 +82,8 @@ def send_to_people(ask: Ask, owner: User) -> Study:
     description = (
         f"From “{ask.study}”, the {members.height:,} of {count(plane.messages.height, 'message')} "
         f"in the group “{GROUPS[key]}” at the {plane.quantile:g} quantile, going by the labels of "
-        f"“{chosen.source.name}”{' (simulated)' * chosen.simulated} and the scores of “{plane.title}”."
+        f"“{chosen.source.name}”{' (simulated)' * chosen.simulated} and the scores of "
+        f"“{plane.title}”."
     )
     tasks, places = set(members["task"]), ask.study.items().values_list("key", "task")
     reasons = {item: key for item, task in places if task in tasks}

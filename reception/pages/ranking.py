@@ -40,7 +40,7 @@ def build(ask: Ask) -> Document:
         "lead",
     )
     up_to = pl.Series([0, *((ponos <= most).sum() for most in BANDS.values())])
-    shares = Shares(list(BANDS), [("Messages", (up_to.diff()[1:] / len(ponos)).to_list())])
+    shares = Shares(list(BANDS), [("Messages", (up_to.diff()[1:] / len(ponos)).to_list())], True)
     help = (
         "Ranked by the lower end of the 95% interval, so that one angry reply does not top the "
         f"list. Net is the mean sentiment, Weighted goes by upvotes, and Early by the first {k}."

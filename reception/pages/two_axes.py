@@ -34,7 +34,7 @@ def build(ask: Ask) -> Document:
     n, apart = plane.messages.height, sizes["reception-only"] + sizes["text-only"]
     with_ponos, among = _correlations(plane)
     rho = with_ponos[plane.title]["spearman"]
-    lead = f"On {apart:,} of {count(n, 'message')} ({apart / n:.0%}), one axis is high and the other is not. "
+    lead = f"On {apart:,} of {count(n, 'message')} ({apart / n:.0%}), only one axis is high. "
     lead += f"Spearman's ρ is {'undefined' if rho['value'] is None else number(rho['value'], 2)}"
     lead += "." if rho["low"] is None else f" (95% interval {span(rho['low'], rho['high'], 2)})."
     rows = [
@@ -45,7 +45,7 @@ def build(ask: Ask) -> Document:
         ]
         for key in QUADRANTS
     ]
-    help = "Darker or brighter cells hold more messages. The dashed lines part high from low."
+    help = "A stronger colour means more messages. The dashed lines part high from low."
     blocks: list[Block] = [
         Text(lead, "lead"),
         tables.REVIEW,
@@ -79,11 +79,11 @@ def _rule(plane: Plane) -> str:
         f"{name} {split.threshold:.3g}: {split.high.mean():.1%} are high, and {split.n_tied:,} "
         "lie exactly on it"
         for name, split in zip(
-            ("For PONOS that is", "For the score it is"), plane.splits, strict=True
+            ("The threshold of PONOS is", "That of the score is"), plane.splits, strict=True
         )
     ]
     return (
-        f"Badly received and flagged mean {where} the {plane.quantile:g} quantile of that axis. "
+        f"An axis is high {where} its {plane.quantile:g} quantile. "
         f"Equal values are never parted, so the share can differ from {1 - plane.quantile:.1%}. "
         f"{'. '.join(parts)}."
     )

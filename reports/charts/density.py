@@ -35,7 +35,7 @@ class Density:
         from matplotlib.colors import LinearSegmentedColormap, LogNorm
 
         colours, width, height = canvas.colours, canvas.width, self.height(canvas.width)
-        inner, floor, most = width - LEFT - 8, height - BOTTOM, max(map(max, self.counts))
+        inner, floor, most = width - LEFT - 8, height - BOTTOM, max(5, *map(max, self.counts))
         axes = canvas.axes(LEFT, TOP, inner, floor - TOP)
         ramp = LinearSegmentedColormap.from_list("", [colours.surface, colours.accent])
         steps = [ramp(0.3), colours.accent, colours.ink]
@@ -45,7 +45,7 @@ class Density:
             axes.set_xscale("log")
             xs, cut = 10**xs, 10**cut
         cells: Any = np.ma.masked_equal(self.counts, 0)  # type: ignore[no-untyped-call]
-        axes.pcolormesh(xs, self.ys, cells, cmap=shades, norm=LogNorm(1, max(most, 2)))
+        axes.pcolormesh(xs, self.ys, cells, cmap=shades, norm=LogNorm(1, most))
         axes.axvline(cut, color=colours.bad, linewidth=1.5, linestyle="--")
         axes.axhline(self.cuts[1], color=colours.bad, linewidth=1.5, linestyle="--")
         axes.xaxis.set_major_formatter("{x:g}")
@@ -63,4 +63,4 @@ class Density:
         left = LEFT + inner / 2 - 40
         canvas.boxes([Box(left + 5 * n, floor + 76, 5.5, 10, shades(n)) for n in range(24)])
         canvas.text(left - 6, floor + 81, "In a cell: 1", **muted | {"ha": "right"})
-        canvas.text(left + 126, floor + 81, f"{max(most, 2):,}", **muted | {"ha": "left"})
+        canvas.text(left + 126, floor + 81, f"{most:,}", **muted | {"ha": "left"})
