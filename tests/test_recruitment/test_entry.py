@@ -55,6 +55,12 @@ def test_declining_stores_nothing_and_can_be_taken_back():
     assert visitor.open(visitor.main.a["href"]).finish().code_kind == "completed"
 
 
+def test_they_are_told_that_their_id_is_stored_and_that_a_break_stops_no_clock():
+    visitor = Visitor(make_study())
+    assert "Your Prolific id is stored" in visitor.html
+    assert "time on Prolific runs on" in visitor.start().press("stop").html
+
+
 def test_failing_comprehension():
     quality = {"comprehension": [{"question": "Which?", "right": "This", "wrong": ["That"]}]}
     visitor = Visitor(make_study(quality=quality)).press()
