@@ -58,8 +58,9 @@ def find_or_create(
     run = draft_run(arm, connection, options)
     same = arm.runs.filter(fingerprint=run.fingerprint, dataset=run.dataset)
     same = same.filter(label_set__isnull=trial, rubric_source=run.rubric_source)
-    if found := same.order_by("pk").last():
-        return found, False
+    for found in same.order_by("-total", "-pk"):
+        if _costs_no_more(found, run):
+            return found, False
     if connection.pk is None:
         connection.save()
     run.name = f"{connection.model} ({arm.name})"
@@ -166,6 +167,16 @@ def pause_orphans() -> None:
                     ended = Job.objects.filter(subject__startswith=run.subject).exclude(message="")
                     last = ended.order_by("pk").last()
                     pause(run, last.message if last else "It was interrupted.")
+
+
+def _costs_no_more(found: Run, asked: Run) -> bool:
+    """A run never shrinks, so to continue a wider one would pay for what nobody asked for."""
+    has, wants = found.options["repeats"], asked.options["repeats"]
+    if has <= wants and found.last_item <= asked.last_item:
+        return True
+    if found.state == State.DONE:
+        return has >= wants and found.last_item >= asked.last_item
+    return found.state != State.RUNNING and not found.calls.exists()
 
 
 def _use(run: Run, connection: Connection) -> None:

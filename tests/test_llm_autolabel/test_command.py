@@ -126,3 +126,20 @@ def test_a_mistake_ends_with_one_line(standin, options, message):
     assert (result.exit_code, result.stderr.count("\n"), Run.objects.count()) == (1, 1, 0)
     assert message in result.stderr
     assert "secret" not in result.stderr
+
+
+def test_a_pilot_with_repeats_does_not_multiply_the_full_run(standin):
+    study = StudyFactory(rows=texts(10))
+    pilot = summary(study, standin, "--limit", 2, "--repeats", 3)
+    full = summary(study, standin)
+    assert (full["total"], full["from_cache"], standin.count) == (10, 2, 6 + 8)
+    assert summary(study, standin, "--limit", 2, "--repeats", 3) == pilot
+    assert (summary(study, standin), standin.count) == (full, 14)
+
+
+def test_a_limit_holds_after_a_wider_run_was_stopped(standin):
+    study, cap = StudyFactory(rows=texts(10)), ["--max-output", 10]
+    prices = ["--input-price", 0, "--output-price", 1000]
+    assert "Paused at 2 of 10" in autolabel(study, standin, *cap, *prices, "--budget", 0.025).stderr
+    result = summary(study, standin, *cap, *prices, "--budget", 1, "--limit", 3)
+    assert (result["labelled"], standin.count) == (3, 3)
