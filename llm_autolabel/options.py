@@ -1,6 +1,7 @@
 """What a researcher chooses for a run."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from llm_autolabel.models import Connection
 from llm_autolabel.money import dollars
@@ -22,6 +23,8 @@ class Options:
     concurrency: int | None = None
     budget: float | None = None
     batch: bool = False
+    # On a trial: the choices that it set aside.
+    full_run: dict[str, Any] = field(default_factory=dict)
 
     def template(self, name: str) -> str:
         return self.templates.get(name) or TEMPLATES[name].default

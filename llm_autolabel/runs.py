@@ -4,6 +4,7 @@ import json
 import math
 from dataclasses import asdict, replace
 from itertools import count
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -79,7 +80,8 @@ def find_or_create(
 def start(arm: Arm, connection: Connection, options: Options, *, trial: bool = False) -> Run:
     """Hand a run to the workers. If the same was asked before, that run does what it lacks."""
     if trial:
-        options = replace(options, limit=TRIAL_ITEMS, repeats=1, batch=False)
+        scope: dict[str, Any] = {"limit": TRIAL_ITEMS, "repeats": 1, "batch": False}
+        options = replace(options, full_run={key: getattr(options, key) for key in scope}, **scope)
     run, new = find_or_create(arm, connection, options, trial=trial)
     if new or run.state != State.RUNNING:  # a double click starts one run
         resume(run, options, connection, retry=trial)

@@ -95,8 +95,7 @@ class RunForm(forms.Form):
         data = vars(options) | {name: options.template(name) for name in TEMPLATES}
         data["connection"], data["arm"] = connection.name, run.arm_id if run else arms[0].pk
         data["budget"] = options.budget or min(FIRST_BUDGET, connection.max_budget or FIRST_BUDGET)
-        data["limit"] = None if run and run.is_trial else options.limit
-        return cls(data, arms, connections)
+        return cls(data | options.full_run, arms, connections)
 
     def clean(self) -> None:
         given, templates = dict(self.cleaned_data), {}

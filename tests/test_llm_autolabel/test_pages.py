@@ -174,3 +174,16 @@ def test_a_researcher_tries_runs_and_repairs_in_the_browser(new_page, standin):
     page.get_by_text("Delete this run").click()
     press("Delete it for good")
     expect(page.locator("#runs tbody tr")).to_have_count(1)
+
+
+def test_the_full_run_keeps_the_choices_made_before_its_trial(client, study, standin):
+    connect(standin, batch_limit=100)
+    client.post(url("run-new", study), choices(study, action="try", limit=7, repeats=2, batch="on"))
+    trial = worked(Run.objects.get())
+    assert (trial.labelled, standin.batches) == (5, {})
+    form = soup(client.get(url("run-new", study), {"like": trial.pk}))
+    assert [form.select_one(f"[name={name}]")["value"] for name in ("limit", "repeats")] == [
+        "7",
+        "2",
+    ]
+    assert form.select_one("[name=batch]").has_attr("checked")
