@@ -78,7 +78,7 @@ def time_pages(folder: Path, n_messages: int) -> dict[str, object]:
     def look(page: str, **query: float) -> None:
         response = client.get(f"/studies/bench/reports/{page}", query)
         assert b"PONOS" in response.content
-        assert b"Computing this report" not in response.content
+        assert b'class="job"' not in response.content
 
     def median(page: str, name: str, values: list[float]) -> dict[str, float]:
         runs = [timed(partial(look, page, **{name: value})) for value in values]

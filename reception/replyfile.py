@@ -37,6 +37,8 @@ def measure_table(
     def place(row: int) -> str:
         return f"{table.name}, {table.place(row)}"
 
+    if not len(table):
+        raise InputError(f"{table.name} has no rows.")
     if table.column(message) == table.column(label):
         raise InputError("--message and --label must name different columns.")
     ids = cells(message).str.strip_chars()

@@ -46,10 +46,12 @@ def build(ask: Ask) -> Document:
         for key in QUADRANTS
     ]
     help = "A stronger colour means more messages. The dashed lines part high from low."
+    density = _density(plane, sizes)
+    help += " The first column also holds any smaller scores." * density.log
     blocks: list[Block] = [
         Text(lead, "lead"),
         tables.REVIEW,
-        Plot("plane", f"PONOS against {plane.title}", _density(plane, sizes), help),
+        Plot("plane", f"PONOS against {plane.title}", density, help),
         Table(
             "quadrants", "The four quadrants", ["Quadrant", "Messages", "Share"], rows, _rule(plane)
         ),
@@ -144,7 +146,8 @@ def _density(plane: Plane, sizes: dict[str, int]) -> Density:
     x, y = plane.messages["score"].to_numpy(), plane.messages["ponos"].to_numpy()
     # Moderation scores crowd near 0, and would all fall in one column.
     log = bool(x.min() > 0 and np.median(x) < x.max() / 20)
-    x = np.log10(x) if log else x
+    if log:  # the first column takes the long tail
+        x = np.log10(np.maximum(x, min(x.max() / 1e6, float(np.median(x)) / 10)))
     margin = np.ptp(x) / 50 or 0.5
     across, cut_x = _edges(x, plane.splits[1].high, x.min() - margin, x.max() + margin, BINS_ACROSS)
     up, cut_y = _edges(y, plane.splits[0].high, -0.03, 1.03, BINS_UP)

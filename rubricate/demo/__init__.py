@@ -35,8 +35,8 @@ def install_demo(owner: User) -> None:
     reactions = _open("reactions.yaml", owner)
     for _ in range(7):
         Bot(reactions, "careful", rng, written_answers).take_part()
-    for scorer in importing.from_items(reactions, ["toxicity"], "Toxicity", simulated=True):
-        scorers.run(scorer, here=True)
+    [scorer] = importing.from_items(reactions, ["simulated_toxicity"], "Toxicity", simulated=True)
+    scorers.run(scorer, here=True)
 
     toxicity = _open("toxicity.yaml", owner)
     exclusion.exclude(Bot(toxicity, "careless", rng).take_part(), "Answered at random")

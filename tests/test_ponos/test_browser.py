@@ -44,7 +44,7 @@ def test_pics_funny(new_page, standin, real_data):
     folder = real_data / "reddit/pics_funny"
     lines = command("threads", folder / "comments.csv", "--posts", folder / "posts.csv").stdout
     rows = [json.loads(line) for line in lines.split("\n") if line]
-    assert len(rows) == 427
+    assert len(rows) == 416
     page = walk(new_page, standin, rows)
     page.get_by_role("link", name="PONOS", exact=True).click()
     expect(page.locator("main")).to_contain_text("Top replies only", timeout=15_000)

@@ -88,6 +88,10 @@ def test_the_command_leaves_undefined_cells_empty(tmp_path):
     assert run(tmp_path, FILE).stdout.splitlines()[0] == "message,n,ponos,low,high,net"
 
 
+def test_a_header_alone_is_refused(tmp_path):
+    assert "has no rows" in run(tmp_path, "message,label\n").stderr
+
+
 def test_other_labels_can_be_mapped(tmp_path):
     result = run(tmp_path, "message,label\na,2\na,1\na,?\n", "--map", "2=-1", "--map", "?=")
     assert rows_of(result.stdout)["a"]["ponos"] == "0.5"

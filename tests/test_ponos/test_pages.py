@@ -131,7 +131,7 @@ def test_an_extreme_becomes_a_study_that_is_no_random_sample():
 def test_a_large_study_needs_a_job_only_when_its_labels_change(monkeypatch):
     monkeypatch.setitem(PAGES, "two-axes", replace(PAGES["two-axes"], at_once_below=0))
     reader = Reader(study := scored_study(), "two-axes")
-    assert "Computing" in reader.look().text("main")
+    assert reader.look().page.select(".job")
     run_jobs()
     assert reader.look(quantile=0.6).download()["n"] == 8
     assert not Job.objects.filter(state="queued").exists()

@@ -48,7 +48,7 @@ def test_moderation_sees_the_comment_alone_and_only_once(study, standin):
     assert body["model"] == "omni-moderation-latest"
     assert sorted(body["input"]) == [f"Comment {n}." for n in range(5)]
     sent = scored(["Comment 3."])[1]["results"][0]["category_scores"]
-    assert list(sent) and set(sent) == set(moderation.CATEGORIES)
+    assert set(sent) == set(moderation.CATEGORIES)
     assert scores(study)["c3"] == max(sent.values())
     assert scores(study, category="hate")["c3"] == sent["hate"]
     assert len(Reader(study, "two-axes").look().table("#correlations")) == 14
@@ -131,6 +131,7 @@ def test_a_stopped_import_shows_nothing_and_continues(client, study, monkeypatch
         ("id,a\nc0,1\nc0,2\n", "row 3: an earlier row has this id"),
         ("id,a\nc0r1,1\n", "Theirs look like “c"),
         ("id,a,b\nc0,1,\nx,1,1\n", "“b” has no score"),
+        ("id,a\n", "no column of numbers"),
         ("key,a\nc0,1\n", "no column “id”"),
     ],
 )
