@@ -73,6 +73,7 @@ def pay(payout: Payout, who: object) -> None:
     api = Api(listing)
     if not payout.remote_id:
         raise InputError("Prolific has not priced this payout. Discard it, and prepare it again.")
+    _check_still_due(payout)
     with transaction.atomic(durable=True):  # two clicks race here, and one goes on
         _move(payout, State.PREPARED, State.UNKNOWN)
     try:
@@ -101,6 +102,19 @@ def settle(payout: Payout, who: object, *, paid: bool) -> None:
         _move(payout, State.UNKNOWN, State.PAID if paid else State.VOID)
         verdict = "paid" if paid else "not paid"
         acts.note(payout.listing, who, f"Settle {_describe(payout)} as {verdict}")
+
+
+def _check_still_due(payout: Payout) -> None:
+    """Since it was prepared, someone may have got the reward, or a median may have fallen."""
+    if payout.extra or payout.state != State.PREPARED:
+        return
+    included = set(payout.bonuses.values_list("submission", flat=True))
+    for line in ledger_of(payout.listing).lines:
+        if line.submission.pk in included and line.held > line.owed:
+            raise InputError(
+                f"{line.person} is now owed less than this, so nothing is paid. Discard the "
+                "payout, and prepare it again."
+            )
 
 
 def _set_up(payout: Payout) -> None:

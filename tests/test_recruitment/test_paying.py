@@ -96,6 +96,18 @@ def test_a_bonus_is_paid_after_its_cost_is_shown_and_only_once(launched, prolifi
     assert prolific.bonuses == {launched.session: [200]}
 
 
+def test_a_share_is_not_paid_on_top_of_a_reward_that_came_after_it_was_prepared(prolific):
+    launched = Launched(prolific)
+    launched.completed(minutes=10)
+    slow = launched.arrive().start().answer(toxic="no")
+    prolific.set_status(slow.remote, "TIMED-OUT")
+    paying = launched.poll().post("prepare").filled(action="pay")
+    prolific.set_status(slow.remote, "APPROVED")
+    launched.poll().post("prepare")
+    launched.post_to(*paying)
+    assert prolific.bonuses == {}
+
+
 @pytest.mark.parametrize("fault", [500, 504, 408, "hang up"])
 @pytest.mark.parametrize("went_through", [True, False])
 def test_an_unknown_outcome_waits_for_a_person(launched, prolific, fault, went_through):
