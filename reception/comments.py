@@ -18,7 +18,7 @@ def clean_comments(batch: Table) -> pl.DataFrame:
     `key` and `parent` are ids in a form that can be matched, and `parent` is empty for a reply
     to a post.
     """
-    frame = batch.frame.with_columns(
+    frame = batch.frame.rechunk().with_columns(
         place=batch.places.cast(pl.Int64),
         key=_key("id"),
         above=_key("parent"),
@@ -56,7 +56,9 @@ def clean_comments(batch: Table) -> pl.DataFrame:
 
 
 def clean_posts(batch: Table) -> pl.DataFrame:
-    return batch.frame.select(post=_key("post-id"), topic="title").filter(pl.col("post") != "")
+    return batch.frame.select("escaped", post=_key("post-id"), topic="title").filter(
+        pl.col("post") != ""
+    )
 
 
 def bare_community(names: pl.Expr) -> pl.Expr:

@@ -28,26 +28,26 @@ STREAMS: dict[bytes, Callable[[], Decompressor]] = {
 }
 
 
-def unpacked(file: BinaryIO, size: int = PIECE) -> Iterator[bytes]:
-    """Pieces of at most that size. It goes by the content, and raises one of `DAMAGE`."""
+def unpacked(file: BinaryIO) -> Iterator[bytes]:
+    """Goes by the content, and raises one of `DAMAGE`."""
     start = file.read(6)
     file.seek(0)
     for magic, decompressor in STREAMS.items():
         if start.startswith(magic):
-            return _streams(file, decompressor, size)
+            return _streams(file, decompressor)
     reader = gzip.GzipFile(fileobj=file) if start.startswith(b"\x1f\x8b") else file
-    return iter(partial(reader.read, size), b"")
+    return iter(partial(reader.read, PIECE), b"")
 
 
-def _streams(file: BinaryIO, new: Callable[[], Decompressor], size: int) -> Iterator[bytes]:
+def _streams(file: BinaryIO, new: Callable[[], Decompressor]) -> Iterator[bytes]:
     # bz2.open and lzma.open take a damaged second stream for the end of the file.
     data = b""
-    while data := data or file.read(size // 4):
+    while data := data or file.read(PIECE // 4):
         stream = new()
         while not stream.eof:
-            if stream.needs_input and not (data := data or file.read(size // 4)):
+            if stream.needs_input and not (data := data or file.read(PIECE // 4)):
                 raise EOFError
-            if piece := stream.decompress(data, size):
+            if piece := stream.decompress(data, PIECE):
                 yield piece
             data = b""
         data = stream.unused_data

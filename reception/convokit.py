@@ -1,83 +1,77 @@
 """A ConvoKit corpus, as the batches that dumps and tables give. Its pickles are never opened."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import polars as pl
 
-from reception.jsonlines import Progress, decode_gently, read_records
+from reception.jsonlines import Progress, decode, frame_of, read_records
 from reception.sampling import CONVERSATIONS, UTTERANCES
-from reception.sources import Cell, batched, cells, unescaped
 from tabular.errors import InputError
 from tabular.table import Table
 
-ROLES = ("id", "parent", "text", "score", "time", "post", "community", "author")
-
-
-class Meta(msgspec.Struct):
-    score: Cell = None
-    subreddit: str | None = None
-    title: str | None = None
-
-
-class Conversation(Meta):
-    meta: Meta | None = None  # newer versions wrap it
-
-
-class Utterance(msgspec.Struct):
-    id: str | int
-    text: str | None
-    reply_to: str | int | None = None
-    reply_to_dashed: str | int | None = msgspec.field(name="reply-to", default=None)
-    conversation_id: Cell = None
-    root: Cell = None
-    speaker: Cell = None
-    user: Cell = None
-    timestamp: Cell = None
-    meta: Meta | None = None
+TEXT = pl.String()
+# Each with the name that it had in older versions.
+RENAMED = {
+    "parent": ("reply_to", "reply-to"),
+    "post": ("conversation_id", "root"),
+    "author": ("speaker", "user"),
+}
+UTTERANCE = {
+    **dict.fromkeys(["id", "text", "timestamp", *sum(RENAMED.values(), ())], TEXT),
+    "meta": pl.Struct({"score": TEXT, "subreddit": TEXT}),
+}
+CONVERSATION = dict.fromkeys(["post", "title", "subreddit"], TEXT)
 
 
 @dataclass(frozen=True)
 class Corpus:
     path: Path
-    conversations: dict[str, Meta]
+    conversations: pl.DataFrame
 
     def posts(self) -> Iterator[Table]:
-        ids, titles = list(self.conversations), [c.title for c in self.conversations.values()]
-        frame = cells(range(len(ids)), {"post-id": ids, "title": titles})
-        is_reddit = any(conversation.subreddit for conversation in self.conversations.values())
-        title = unescaped(pl.col("title")) if is_reddit else pl.col("title")
-        return batched(CONVERSATIONS, "row", [frame.with_columns(title)])
+        frame = self.conversations.with_columns(escaped=pl.col("subreddit").is_not_null())
+        yield Table(CONVERSATIONS, frame.rename({"post": "post-id"}).fill_null(""), pl.Series())
 
     def comments(self, progress: Progress) -> Iterator[Table]:
-        runs: Iterable[tuple[Sequence[int], list[Utterance]]]
+        batches: Iterable[Table]
         if self.path.suffix == ".jsonl":
-            unit, runs = "line", read_records(self.path, Utterance, progress)
+            batches = read_records(self.path, UTTERANCE, progress)
         else:
-            whole = decode_gently(self.path.read_bytes(), list[Utterance], self.path.name)
-            unit, runs = "row", [(range(1, len(whole) + 1), whole)]
-        frames = (self._frame(*run) for run in runs)
-        text = pl.when(pl.col("community") != "").then(unescaped(pl.col("text"))).otherwise("text")
-        for batch in batched(self.path.name, unit, frames):
-            yield replace(batch, frame=batch.frame.with_columns(text))
+            frame = _frame(decode(self.path.read_bytes(), list, self.path.name), self.path)
+            batches = [Table(self.path.name, frame, pl.int_range(1, len(frame) + 1, eager=True))]
+        for batch in batches:
+            if len(places := batch.places.filter(batch.frame["id"].is_null())):
+                raise InputError(f"{batch.name}, {batch.unit} {places[0]}: it has no id.")
+            yield replace(batch, frame=self._by_role(batch.frame))
 
-    def _frame(self, numbers: Sequence[int], utterances: list[Utterance]) -> pl.DataFrame:
-        rows = list(map(self._row, utterances))
-        return cells(numbers, {role: [row[n] for row in rows] for n, role in enumerate(ROLES)})
-
-    def _row(self, said: Utterance) -> tuple[Cell, ...]:
-        post = _either(said.conversation_id, said.root)
-        parent = _either(said.reply_to, said.reply_to_dashed)
-        meta, about = said.meta or Meta(), self.conversations.get(str(post)) or Meta()
+    def _by_role(self, frame: pl.DataFrame) -> pl.DataFrame:
+        parent, meta = pl.col("parent").fill_null(""), pl.col("meta").struct
+        community = pl.coalesce(meta["subreddit"], "subreddit")
         # The root of a conversation with a title is a post, as in Reddit's corpora.
-        text = None if about.title and said.id == post else said.text
-        is_top = parent in (None, "") or (about.title and parent == post)
-        parent = "t3_" if is_top else "t1_" + str(parent).removeprefix("t1_")
-        community, author = meta.subreddit or about.subreddit, _either(said.speaker, said.user)
-        return said.id, parent, text, meta.score, said.timestamp, post, community, author
+        post = pl.when(pl.col("title") != "").then("post")
+        is_reply = (parent != "") & parent.ne_missing(post) & ~parent.str.starts_with("t3_")
+        return (
+            frame.with_columns(pl.coalesce(names).alias(role) for role, names in RENAMED.items())
+            .join(self.conversations, on="post", how="left", maintain_order="left")
+            .select(
+                "id",
+                "post",
+                "author",
+                parent=pl.when(is_reply).then(parent),
+                text=pl.when(pl.col("id").ne_missing(post)).then("text"),
+                score=meta["score"],
+                time="timestamp",
+                community=community,
+                escaped=community.is_not_null(),
+            )
+            .with_columns(
+                pl.format("t1_{}", pl.col("parent").str.strip_prefix("t1_")).alias("parent")
+            )
+            .fill_null("")
+        )
 
 
 def find_corpus(path: Path) -> Corpus | None:
@@ -88,11 +82,19 @@ def find_corpus(path: Path) -> Corpus | None:
         path = present[0]
     elif path.name not in UTTERANCES:
         return None
-    listed = {}
-    if (file := path.with_name(CONVERSATIONS)).is_file():
-        listed = decode_gently(file.read_bytes(), dict[str, Conversation], file.name)
-    return Corpus(path, {id: each.meta or each for id, each in listed.items()})
+    file = path.with_name(CONVERSATIONS)
+    listed = decode(file.read_bytes(), dict, file.name) if file.is_file() else {}
+    records = [_metadata(entry) | {"post": id} for id, entry in listed.items()]
+    return Corpus(path, frame_of(records, CONVERSATION))
 
 
-def _either(new: Any, old: Any) -> Any:
-    return old if new is None else new
+def _frame(utterances: list[Any], path: Path) -> pl.DataFrame:
+    try:
+        return frame_of(utterances, UTTERANCE)
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"{path.name} is not a list of utterances ({error}).") from error
+
+
+def _metadata(entry: object) -> dict[str, Any]:
+    """Newer versions wrap it."""
+    return _metadata(entry.get("meta")) or entry if isinstance(entry, dict) else {}

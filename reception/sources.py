@@ -1,15 +1,16 @@
-"""Dumps and tables, as batches of rows whose columns are named after their roles."""
+"""Dumps and tables, as batches of rows whose columns are named after their roles.
+
+One more column, `escaped`, says whether the text is as Reddit escapes it.
+"""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
-from operator import attrgetter
+from dataclasses import dataclass, field, replace
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-import msgspec
 import numpy as np
 import polars as pl
 
@@ -34,9 +35,6 @@ USUAL_NAMES = {
     "title": ("title", "post_title"),
 }
 DUMP_KEYS = ({"body", "link_id", "created_utc"}, {"title", "subreddit", "created_utc"})
-BATCH_ROWS = 100_000
-
-Cell = str | int | float | None
 
 
 @dataclass(frozen=True)
@@ -54,36 +52,21 @@ def read_batches(source: Source, roles: Mapping[str, bool], progress: Progress) 
         yield from _dump(source, keys, roles, progress)
         return
     table = _table(source, progress)
-    found = _find(table, source.columns, roles)
-    frame = table.frame.with_columns(
-        (pl.col(found[role]) if role in found else pl.lit("")).alias(role) for role in roles
-    )
-    yield Table(table.name, frame.select(*roles), table.places, table.unit)
+    frame = _by_role(table.frame, _find(table, source.columns, roles), roles)
+    yield replace(table, frame=frame.with_columns(escaped=False))
 
 
-def batched(name: str, unit: str, frames: Iterable[pl.DataFrame]) -> Iterator[Table]:
-    """Joins the small frames of `cells`, as each step of Polars has a fixed cost."""
-    remaining = iter(frames)
-    for batch in remaining:
-        while batch.height < BATCH_ROWS and (more := next(remaining, None)) is not None:
-            batch = batch.vstack(more)
-        yield Table(name, batch.drop("place").fill_null(""), batch["place"], unit)
-
-
-def cells(places: Sequence[int], columns: Mapping[str, Sequence[Cell]]) -> pl.DataFrame:
-    texts = [pl.Series(role, column, pl.String, strict=False) for role, column in columns.items()]
-    return pl.DataFrame([pl.Series("place", places, pl.Int64), *texts])
-
-
-def unescaped(texts: pl.Expr) -> pl.Expr:
-    """Reddit escapes only these three."""
-    return texts.str.replace_many({"&lt;": "<", "&gt;": ">", "&amp;": "&"})
+def _by_role(
+    frame: pl.DataFrame, found: Mapping[str, str], roles: Mapping[str, bool]
+) -> pl.DataFrame:
+    columns = ((pl.col(found[r]) if r in found else pl.lit("")).alias(r) for r in roles)
+    return frame.select(columns).fill_null("")
 
 
 def _dump_keys(path: Path) -> list[str] | None:
     """The first record's keys, if it is one of Reddit's."""
     with closing(read_lines(path, lambda done, total: None)) as runs:
-        first = next((line for _, lines in runs for line in lines if line.strip()), b"")
+        first = next((line for _, run in runs for line in BytesIO(run) if line.strip()), b"")
     try:
         record = json.loads(first.decode("utf-8-sig"))
     except (ValueError, RecursionError):
@@ -100,32 +83,18 @@ def _dump(
     # Fields differ by year, so one that the first record lacks may come later.
     found = {role: USUAL_NAMES[role][0] for role in roles if role not in source.columns}
     found |= _find(header, source.columns, roles)
-    slots = {key: f"field{n}" for n, key in enumerate(set(found.values()))}
-    kind = msgspec.defstruct(
-        "Record",
-        [(slot, Cell, None) for slot in slots.values()],  # type: ignore[misc]
-        rename={slot: key for key, slot in slots.items()},
-        gc=False,
-    )
-
-    def frame(numbers: Sequence[int], records: list[Any]) -> pl.DataFrame:
-        columns: dict[str, Sequence[Cell]] = dict.fromkeys(roles, [None] * len(records))
-        columns |= {role: list(map(attrgetter(slots[key]), records)) for role, key in found.items()}
-        if int in set(map(type, columns.get("parent", ()))):
-            columns["parent"] = list(map(_parent, columns["id"], columns["parent"]))
-        return cells(numbers, columns)
-
-    frames = (frame(*run) for run in read_records(source.path, kind, progress))
-    for batch in batched(name, "line", frames):
-        texts = unescaped(pl.col("text" if "text" in roles else "title"))
-        yield Table(name, batch.frame.with_columns(texts), batch.places, "line")
+    for batch in read_records(source.path, dict.fromkeys(found.values(), pl.String()), progress):
+        frame = _by_role(batch.frame, found, roles).with_columns(escaped=True)
+        yield replace(batch, frame=_spell_parents(frame) if "parent" in roles else frame)
 
 
-def _parent(id: Cell, parent: Cell) -> Cell:
-    """Pushshift's API gave some parents as the number that the id spells in base 36."""
-    if isinstance(parent, int) and isinstance(id, str):
-        return np.base_repr(parent, 36).lower()
-    return parent
+def _spell_parents(frame: pl.DataFrame) -> pl.DataFrame:
+    """Pushshift's API gave some parents as the number that their id spells in base 36."""
+    parent = pl.col("parent")
+    is_number = parent.str.contains(r"^[0-9]{1,19}$") & pl.col("post").str.starts_with("t3_")
+    numbers = frame.select(parent.filter(is_number)).to_series()
+    spelled = {number: np.base_repr(int(number), 36).lower() for number in numbers}
+    return frame.with_columns(parent.replace(spelled)) if spelled else frame
 
 
 def _table(source: Source, progress: Progress) -> Table:
@@ -135,11 +104,10 @@ def _table(source: Source, progress: Progress) -> Table:
         return read_table(path, encoding=source.encoding, sheet=source.sheet, name=name)
     with TemporaryDirectory() as folder:
         with (plain := Path(folder, path.stem)).open("wb") as file:
-            for _, lines in read_lines(path, progress):
-                file.writelines(line + b"\n" for line in lines)
+            for _, run in read_lines(path, progress):
+                file.write(run)
                 if file.tell() > limits.FILE_BYTES:
                     raise InputError(f"{path.name} is no Reddit dump, and too large for a table.")
-            file.truncate(file.tell() - 1)  # the last line had no end
         return _table(Source(plain, encoding=source.encoding, sheet=source.sheet), progress)
 
 

@@ -35,7 +35,9 @@ def spool(
     titles: Iterable[Table] = corpus.posts() if corpus else ()
     if posts:
         titles = read_batches(posts, {"post-id": True, "title": True}, progress)
-    no_posts = pl.DataFrame(schema={"post-id": pl.String, "title": pl.String})
+    no_posts = pl.DataFrame(
+        schema={"post-id": pl.String, "title": pl.String, "escaped": pl.Boolean}
+    )
     topics = _write(chain([Table("", no_posts, pl.Series())], titles), clean_posts, folder / "p")
 
     roles = {"id": True, "parent": True, "text": True, "score": False, "post": bool(posts)}
@@ -81,7 +83,7 @@ def _write(
     """Each batch is cleaned and saved while the next is read."""
 
     def save(batch: Table, path: Path) -> Path:
-        clean(batch).write_parquet(path, compression="lz4", statistics=False)
+        clean(batch).write_parquet(path, compression="uncompressed", statistics=False)
         return path
 
     folder.mkdir()

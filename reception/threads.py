@@ -106,7 +106,7 @@ def _threads(stored: Spool, chosen: pl.DataFrame, sampling: Sampling) -> pl.Data
     if rows["key_hash"].n_unique() < len(rows):
         rows = rows.sort(best, descending=True, nulls_last=True).unique("key", keep="first")
     rows = rows.with_columns(
-        _storable("text"), *(pl.when(~pl.col(a).str.contains(GONE)).then(a) for a in authors)
+        _readable("text"), *(pl.when(~pl.col(a).str.contains(GONE)).then(a) for a in authors)
     )
     place = pl.int_range(1, pl.len() + 1)
     reply = pl.struct("id", pl.col("text").alias("reply"), "score", "time", "order", *authors)
@@ -122,7 +122,7 @@ def _threads(stored: Spool, chosen: pl.DataFrame, sampling: Sampling) -> pl.Data
     )
     threads = chosen.select("key", "n_replies").join(rows, on="key").join(replies, on="key")
     posts = stored.posts.filter(pl.col("post").is_in(threads["post"].implode()))
-    titles = posts.group_by("post").agg(_storable("topic").max()).collect()
+    titles = posts.group_by("post").agg(_readable("topic").max()).collect()
     return (
         threads.join(titles, on="post", how="left")
         .with_columns(pl.col("topic").fill_null(""), comment="text", comment_time=time)
@@ -130,9 +130,11 @@ def _threads(stored: Spool, chosen: pl.DataFrame, sampling: Sampling) -> pl.Data
     )
 
 
-def _storable(column: str) -> pl.Expr:
-    """Dumps hold the odd NUL character, which PostgreSQL refuses."""
-    return pl.col(column).str.replace_all("\0", "\ufffd", literal=True)
+def _readable(column: str) -> pl.Expr:
+    """Without Reddit's three entities, or the odd NUL character, which PostgreSQL refuses."""
+    text = pl.col(column).str.replace_all("\0", "\ufffd", literal=True)
+    plain = text.str.replace_many({"&lt;": "<", "&gt;": ">", "&amp;": "&"})
+    return pl.when("escaped").then(plain).otherwise(text)
 
 
 def _midnight(day: date) -> int:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from console.views import importing, overview, safeguards, settings, studies
+from console.views import importing, overview, safeguards, settings, studies, threads
 
 urlpatterns = [
     path("", studies.studies, name="studies"),
@@ -17,6 +17,9 @@ study_patterns = [
     path("import/progress/", importing.progress, name="study-import-progress"),
     path("import/cancel/", importing.cancel, name="study-import-cancel"),
     path("import/discard/", importing.discard, name="study-import-discard"),
+    path("import/threads/", threads.sample, name="study-threads"),
+    path("import/threads/progress/", threads.progress, name="study-threads-progress"),
+    path("import/threads/cancel/", threads.cancel, name="study-threads-cancel"),
     path("settings/", settings.settings, name="study-settings"),
     path("settings/safeguards/", safeguards.safeguards, name="study-safeguards"),
     path("settings/study.yaml", settings.study_file, name="study-file"),

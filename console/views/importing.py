@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -14,6 +15,7 @@ from annotation.survey import guess, sheets_of, survey_of
 from console.access import study_view
 from console.forms.matching import MatchingForm, entries_for
 from jobs.models import Job
+from reception.uploads import takes_threads, waiting
 from tabular.errors import InputError
 
 
@@ -26,7 +28,10 @@ def items_import(request: HttpRequest, study: Study) -> HttpResponse:
         return redirect("study-import", study.slug)  # the form is of a file that has gone
     if upload is None:
         study.refresh_from_db()  # the import may have ended just now
-        return render(request, "console/setup/upload.html", {"study": study})
+        offer = {"study": study, "takes_threads": takes_threads(study)}
+        return render(request, "console/setup/upload.html", offer)
+    if waiting(study):
+        return redirect(reverse("study-threads", args=[study.slug]) + "?started")
     if job and job.params["upload"] != upload.pk:
         job = None
     context: dict[str, Any] = {"study": study, "upload": upload, "job": job}
