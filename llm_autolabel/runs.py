@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from annotation.deleting import discard_dataset
 from annotation.labelimport.sets import new_holder
-from annotation.models import Arm, LabelSet, Rater, RubricVersion
+from annotation.models import Arm, LabelSet, Rater, RubricVersion, Study
 from annotation.readiness import check_items_fit
 from jobs import control
 from jobs.models import ACTIVE, Job
@@ -149,6 +149,16 @@ def delete(run: Run) -> None:
         LabelSet.objects.filter(run=run).update(study=None, arm=None, dataset=holder)
         run.study.touch()
         discard_dataset(holder.pk)
+
+
+def check_no_batches(study: Study) -> None:
+    """Before a study is deleted, after which nothing could call its batches off."""
+    for run in study.runs.filter(batches__isnull=False).distinct():
+        if run.state != State.CANCELLED or jobs_of(run).exists():
+            raise InputError(
+                f"“{run}” has batches with the server, which would go on and be billed. "
+                "Cancel that run on the Models tab, and let it end, first."
+            )
 
 
 def jobs_of(run: Run) -> QuerySet[Job]:

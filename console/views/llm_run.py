@@ -50,7 +50,7 @@ def run(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
         "summary": summary.summarise(run),
         "busy": bool(jobs) or run.state == Run.State.RUNNING,
         "no_worker": jobs and silent,
-        "batches": run.batches.count(),
+        "batches": list(run.batches.all()),
         "by_command": run.connection.origin == Connection.Origin.COMMAND,
         "form": ResumeForm(None, run),
         "show": show if show in FILTERS else "",

@@ -14,6 +14,7 @@ from annotation.models import Study, Upload
 from annotation.readiness import obstacle
 from annotation.views.pages import absolute
 from console.access import researcher, study_view
+from llm_autolabel.runs import check_no_batches
 from recruitment.debts import check_settled, debts_of
 from recruitment.launching import check_can_delete
 from tabular.errors import InputError
@@ -72,6 +73,7 @@ def delete(request: HttpRequest, study: Study) -> HttpResponse:
     if request.POST.get("name", "").strip() != study.name:
         raise InputError(f"Nothing was deleted. To confirm, type the name exactly: {study}")
     check_can_delete(study)
+    check_no_batches(study)
     check_settled(study, request.user, waived="waived" in request.POST)
     deleting.delete_study(study)
     messages.success(request, f"“{study}” is deleted.")

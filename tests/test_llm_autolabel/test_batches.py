@@ -1,8 +1,9 @@
 import pytest
+from django.urls import reverse
 
 from jobs.running import run_step
 from llm_autolabel import batches, runs
-from llm_autolabel.models import Call
+from llm_autolabel.models import Call, Connection
 from llm_autolabel.options import Options
 from tests.factories import StudyFactory, texts
 from tests.openai_standin import HANG_UP, completion, error
@@ -119,3 +120,38 @@ def test_a_batch_holds_no_more_than_the_budget_covers(standin):
     run = worked(start(StudyFactory(rows=texts(9)), lab, batch=True, max_output=10, budget=0.017))
     assert (run.state, standin.count, run.spent) == ("paused", 3, pytest.approx(0.015))
     assert "budget" in run.message
+
+
+def test_a_study_is_not_deleted_until_its_batches_are_called_off(client, standin, lab):
+    standin.batch_ending = None
+    run = start(study := StudyFactory(), lab, batch=True)
+    steps(run, 3)
+    client.force_login(study.owner)
+    address = reverse("study-delete", args=[study.slug])
+
+    def deleted():
+        client.post(address, {"name": study.name})
+        study.refresh_from_db()
+        return study.state == study.State.DELETED
+
+    assert not deleted()
+    runs.pause(run)
+    assert worked(run).state == "paused"
+    assert not deleted()
+    runs.cancel(run)
+    assert not deleted()
+    worked(run)
+    assert deleted()
+    assert standin.batches["batch_0"]["status"] == "cancelled"
+
+
+def test_batches_that_no_worker_can_call_off_are_named(client, standin, lab):
+    standin.batch_ending = None
+    run = start(study := StudyFactory(), lab, batch=True)
+    steps(run, 3)
+    runs.pause(run)
+    Connection.objects.update(origin=Connection.Origin.COMMAND)
+    runs.cancel(worked(run))
+    client.force_login(study.owner)
+    page = client.get(reverse("study-run", args=[study.slug, run.pk]))
+    assert "will be billed:</strong> batch_0." in page.text

@@ -182,8 +182,5 @@ def test_the_full_run_keeps_the_choices_made_before_its_trial(client, study, sta
     trial = worked(Run.objects.get())
     assert (trial.labelled, standin.batches) == (5, {})
     form = soup(client.get(url("run-new", study), {"like": trial.pk}))
-    assert [form.select_one(f"[name={name}]")["value"] for name in ("limit", "repeats")] == [
-        "7",
-        "2",
-    ]
+    assert [field["value"] for field in form.select("#id_limit, #id_repeats")] == ["7", "2"]
     assert form.select_one("[name=batch]").has_attr("checked")
