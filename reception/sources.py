@@ -4,7 +4,7 @@ One more column, `escaped`, says whether the text is as Reddit escapes it.
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from io import BytesIO
@@ -53,7 +53,8 @@ def read_batches(source: Source, roles: Mapping[str, bool], progress: Progress) 
         return
     table = _table(source, progress)
     frame = _by_role(table.frame, _find(table, source.columns, roles), roles)
-    yield replace(table, frame=frame.with_columns(escaped=False))
+    is_dump = "json" in Path(table.name).suffix.lower() and _is_reddits(table.columns)
+    yield replace(table, frame=frame.with_columns(escaped=is_dump))
 
 
 def _by_role(
@@ -71,8 +72,11 @@ def _dump_keys(path: Path) -> list[str] | None:
         record = json.loads(first.decode("utf-8-sig"))
     except (ValueError, RecursionError):
         return None
-    is_dump = isinstance(record, dict) and any(keys <= record.keys() for keys in DUMP_KEYS)
-    return list(record) if is_dump else None
+    return list(record) if isinstance(record, dict) and _is_reddits(record) else None
+
+
+def _is_reddits(keys: Iterable[str]) -> bool:
+    return any(marks.issubset(keys) for marks in DUMP_KEYS)
 
 
 def _dump(

@@ -47,7 +47,8 @@ class SamplingForm(forms.Form):
 
     def sampling(self) -> Sampling:
         names = filter(None, map(str.strip, self.cleaned_data["communities"].split(",")))
-        return Sampling(**self.cleaned_data | {"communities": tuple(names)})
+        chosen: dict[str, Any] = self.cleaned_data | {"communities": tuple(names)}
+        return Sampling(**chosen)
 
 
 class ColumnsForm(forms.Form):

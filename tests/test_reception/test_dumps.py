@@ -139,6 +139,11 @@ def test_pseudonyms(file):
     assert authors == ["user_1", "user_2", "user_1", None]
 
 
+def test_a_dump_saved_as_an_array(file):
+    dump = file("RC.json", json.dumps(COMMENTS, indent=1).encode())
+    assert found(threads(dump, *FEW)) == [THREAD | {"topic": ""}]
+
+
 def test_a_packed_table(file):
     table = file("comments.csv.gz", gzip.compress(b"id,parent,text\na,,Q &amp;\nb,a,A"))
     assert found(threads(table, "--min-replies", 1))[0]["comment"] == "Q &amp;"
