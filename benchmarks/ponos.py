@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlencode
 
 import click
 import numpy as np
@@ -76,7 +77,7 @@ def time_pages(folder: Path, n_messages: int) -> dict[str, object]:
     client.force_login(find_researcher(None))
 
     def look(page: str, **query: float) -> None:
-        response = client.get(f"/studies/bench/reports/{page}", query)
+        response = client.get(f"/studies/bench/reports/{page}?{urlencode(query)}")
         assert b"PONOS" in response.content
         assert b'class="job"' not in response.content
 

@@ -13,7 +13,7 @@ class Scorer(models.Model):
     kind = models.CharField(max_length=50, help_text="The handler of its job")
     origin = models.TextField(help_text="Where its scores come from, in words")
     categories = models.JSONField(default=list, help_text="Scored besides the main score")
-    state = models.JSONField(default=dict, help_text="Its handler's own")
+    state = models.JSONField(default=dict, help_text="Its handler's own. `delay` says why it waits")
     pending = models.BinaryField(null=True, help_text="An import's doubles by task, until stored")
     simulated = models.BooleanField(default=False)
     cursor = models.PositiveIntegerField(default=0, help_text="No task before it is waiting")

@@ -29,7 +29,12 @@ class Migration(migrations.Migration):
                     "categories",
                     models.JSONField(default=list, help_text="Scored besides the main score"),
                 ),
-                ("state", models.JSONField(default=dict, help_text="Its handler's own")),
+                (
+                    "state",
+                    models.JSONField(
+                        default=dict, help_text="Its handler's own. `delay` says why it waits"
+                    ),
+                ),
                 (
                     "pending",
                     models.BinaryField(

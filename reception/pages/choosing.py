@@ -130,7 +130,7 @@ class Plane:
         found = np.full((self.chosen.ask.study.n_tasks, width), np.nan)
         numbers = np.frombuffer(b"".join([row[1] for row in rows]), "<f8")
         found[[row[0] for row in rows]] = numbers.reshape(-1, width)
-        return found[self.measured["task"].to_numpy()]
+        return found.take(self.measured["task"].to_numpy(), axis=0)
 
     @cached_property
     def splits(self) -> tuple[axes.Split, axes.Split]:

@@ -44,7 +44,7 @@ def messages_table(
                 Cell(
                     f"{share:.2f}", span(low, high, 2).replace(" ", "\xa0"), None, share, low, high
                 ),
-                *(number_cell(row[key], 3 if key == "score" else 2) for key in measures),
+                *(_measure(key, row[key]) for key in measures),
             ]
         )
     columns = ["Message", "Replies", "PONOS", *map(MEASURES.__getitem__, measures)]
@@ -101,3 +101,8 @@ def coverage(chosen: Chosen, frame: pl.DataFrame) -> list[Block]:
         )
     notes += chosen.reception.notes
     return [Text(" ".join(notes), "notice")] if notes else []
+
+
+def _measure(key: str, value: float | None) -> Cell:
+    """A tiny score must not look like 0."""
+    return Cell(f"{value:.3g}", value=value) if key == "score" else number_cell(value, 2)

@@ -81,16 +81,17 @@ def _score(scorer: Scorer, job: Job, server: "Server", tasks: list[int]) -> None
     texts = texts[: sum(n <= MOST_CHARACTERS for n in accumulate(map(len, texts))) or 1]
     reply = _ask(server, texts)
     if not isinstance(reply, Reply):
-        state.update(size=min(MOST_TEXTS, 2 * state.get("size", MOST_TEXTS)), faults=0)
+        state.update(size=min(MOST_TEXTS, 2 * state.get("size", MOST_TEXTS)), faults=0, delay="")
         scorers.store(scorer, job, dict(zip(tasks, reply, strict=False)))
         return
     state["size"] = len(texts) // 2 or 1
     faults = state.get("faults", 0) + (reply.then != "store")
     stops = reply.then == "pause" or faults >= 2 * ATTEMPTS
-    state["faults"] = 0 if stops else faults
+    state.update(faults=0 if stops else faults, delay="")
     if reply.then != "store" and not stops:
         delay = max(reply.retry_after or 0, FIRST_DELAY * 2 ** (faults - 1))
         state["not_before"] = time.time() + min(delay, LONGEST_DELAY)
+        state["delay"] = f"Waiting to try again. {reply.message}"
     hopeless = reply.then == "store" or (reply.then == "retry" and faults >= ATTEMPTS)
     scorers.store(scorer, job, {tasks[0]: reply.message} if hopeless and len(texts) == 1 else {})
     if stops:

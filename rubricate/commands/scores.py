@@ -130,11 +130,12 @@ def _run(made: list["Scorer"], as_json: bool) -> None:
 def _watch(scorer: "Scorer", ended: threading.Event) -> None:
     from django.db import connection
 
-    from reception.scoring.scorers import job_of
+    from reception.scoring.scorers import scorers_of
 
     while not ended.wait(5 if sys.stderr.isatty() else 30):
-        if job := job_of(scorer):
-            click.echo(f"{job.done:,} of {job.total:,}", err=True)
+        if now := scorers_of(scorer.study).filter(pk=scorer.pk).first():
+            done = f"{now.n_scored + now.n_failed:,} of {scorer.study.n_tasks:,}."
+            click.echo(f"{done} {now.state.get('delay', '')}".strip(), err=True)
         connection.close()
 
 

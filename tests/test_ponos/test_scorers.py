@@ -79,6 +79,8 @@ def test_it_waits_as_long_as_it_is_told_to(study, standin, monkeypatch):
     for _ in range(3):
         run_step(job.pk)
     assert len(standin.bodies) == 1
+    page = Reader(study, "two-axes").look().follow('a[href$="scorers/"]')
+    assert "Waiting to try again" in page.text("#scorers")
     later = moderation.time.time() + 61
     monkeypatch.setattr(moderation.time, "time", lambda: later)
     run_jobs()
