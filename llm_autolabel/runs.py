@@ -151,6 +151,17 @@ def delete(run: Run) -> None:
         discard_dataset(holder.pk)
 
 
+@transaction.atomic
+def drop_if_empty(run: Run) -> None:
+    """A start that got nowhere, as with a mistyped model, must not list a model, freeze the
+    rubric or hold on to the items."""
+    run.study.lock()
+    run.lock()
+    if not (run.spent or run.unconfirmed or run.calls.exists() or jobs_of(run).exists()):
+        LabelSet.objects.filter(run=run).delete()
+        run.study.touch()
+
+
 def check_no_batches(study: Study) -> None:
     """Before a study is deleted, after which nothing could call its batches off."""
     for run in study.runs.filter(batches__isnull=False).distinct():

@@ -73,9 +73,11 @@ def autolabel(
         _print_plan(runs.draft_run(found, connection, options), as_json)
         return
     connections.key_for(connection, by_command=True)
-    run, _ = runs.find_or_create(found, connection, options)
+    run, new = runs.find_or_create(found, connection, options)
     with following(run):
         working.run_here(run, options, connection, retry=retry_failures)
+    if new:
+        runs.drop_if_empty(run)
     _report(run, as_json)
 
 

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from annotation.rubrics import is_frozen
 from tests.factories import StudyFactory, texts
 from tests.openai_standin import HANG_UP, completion, error, schema_of
 from tests.test_llm_autolabel.helpers import CRITERIA, autolabel, for_item, in_turn, labels, summary
@@ -150,3 +151,11 @@ def test_a_call_that_timed_out_is_retried_and_may_have_been_billed(standin):
     released.set()
     assert result["labelled"] == 1
     assert result["unconfirmed"] > result["spent"] > 0
+
+
+def test_a_mistyped_model_leaves_no_run_behind(standin):
+    study = StudyFactory(opened=False)
+    standin.script = lambda body: FATAL["model"][0]
+    assert "knows no model “typo”" in autolabel(study, standin, model="typo").stderr
+    assert (study.runs.count(), study.label_sets().filter(kind="model").count()) == (0, 0)
+    assert not is_frozen(study.arms.get().rubric)
