@@ -92,9 +92,9 @@ def _lead(pairs: Sequence[Pair], found: Sequence[Figures], label: str) -> str:
     if not known:
         return f"Agreement on “{label}” is undefined. {nearest[0]['with_one']['reason']}"
     known.sort(key=lambda each: -each["with_one"]["value"])
-    opening = f"{known[0]['with_one']['name']} on “{label}”"
+    opening, then = f"{known[0]['with_one']['name']} on “{label}”", "It"
     if len(known) > 2:
-        opening += f", from the highest of {len(known)} models to the lowest,"
+        opening, then = f"Of {len(known)} models, the highest {opening}", "The lowest"
         known = [known[0], known[-1]]
     parts = []
     for each in known:
@@ -103,7 +103,7 @@ def _lead(pairs: Sequence[Pair], found: Sequence[Figures], label: str) -> str:
         parts.append(f"{figure} between “{each['model']}” and {whom}")
         if among and among["value"] is not None:
             parts[-1] += f", against {number(among['value'], 2)} between two of them"
-    return f"{opening} is {'. It is '.join(parts)}."
+    return f"{opening} is {f'. {then} is '.join(parts)}."
 
 
 def _plot(

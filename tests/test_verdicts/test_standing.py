@@ -170,3 +170,13 @@ def test_queries_do_not_grow_with_the_labels(page):
         return queries(reader.client, reader.path)
 
     assert n_queries(40, 3) == n_queries(120, 9)
+
+
+def test_of_many_models_the_lead_names_the_highest_and_the_lowest():
+    study, truths, _ = labelled_study()
+    model(study, "fair", noisy(truths, 0.7, "m"))
+    model(study, "wrong", [1 - each for each in truths])
+    model(study, "right", truths)
+    highest, lowest = Reader(study, "models").look().text(".lead").split("The lowest is")
+    assert highest.startswith("Of 3 models, the highest")
+    assert ("“right”" in highest, "“wrong”" in lowest) == (True, True)
