@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,7 @@ def read_lines(path: Path, progress: Progress) -> Generator[tuple[range, bytes]]
 
 def read_records(path: Path, schema: Schema, progress: Progress) -> Iterator[Table]:
     """The schema's keys of each line, in batches. A missing key is null."""
-    runs = (_parsed(path.name, *run, schema) for run in read_lines(path, progress))
+    runs = _parsed_runs(path, schema, progress)
     for frame, places in runs:
         while len(frame) < BATCH_ROWS and (more := next(runs, None)):
             frame.vstack(more[0], in_place=True)
@@ -79,6 +80,19 @@ def decode(data: bytes, kind: type[Any], name: str, line: int = 1) -> Any:
     except (ValueError, RecursionError):
         cause = "a value is too long, or nested too deep."
     raise InputError(f"{name}, line {line}: {cause}")
+
+
+def _parsed_runs(
+    path: Path, schema: Schema, progress: Progress
+) -> Iterator[tuple[pl.DataFrame, pl.Series]]:
+    """A few are parsed while the next is read."""
+    with ThreadPoolExecutor(2) as pool:
+        coming: deque[Future[tuple[pl.DataFrame, pl.Series]]] = deque()
+        for run in read_lines(path, progress):
+            coming.append(pool.submit(_parsed, path.name, *run, schema))
+            if len(coming) > 3:
+                yield coming.popleft().result()
+        yield from (each.result() for each in coming)
 
 
 def _parsed(
