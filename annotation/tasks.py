@@ -2,8 +2,8 @@ import time
 from collections.abc import Callable
 
 from annotation import deleting, tallies, uploads
-from annotation.labelimport import importing as label_files
 from annotation.ballots import ballot_in
+from annotation.labelimport import importing as label_files
 from jobs.models import Job
 from jobs.registry import handler, periodic
 

@@ -55,4 +55,4 @@ def _excerpt(texts: list[str]) -> str:
 
 def _tally(votes: Mapping[Value, int], outcome: Outcome) -> str:
     ranked = sorted(votes.items(), key=lambda vote: (-vote[1], str(vote[0])))
-    return ", ".join(f"{n:,} × {value_label(outcome, value)}" for value, n in ranked) or "None"
+    return ", ".join(f"{n:,} × {value_label(outcome, value)}" for value, n in ranked) or "No label"
