@@ -1,15 +1,13 @@
 """Cleaning a batch of comments or posts, whatever file it came from."""
 
-from datetime import UTC, datetime
-
 import polars as pl
 
+from reception.quantities import numbers, seconds
 from tabular.errors import InputError
 from tabular.table import Table
 
 GONE = r"(?i)^\s*(\[deleted\]|\[removed\]|\[ removed by reddit \])?\s*$"
 NO_VALUE = r"(?i)^\s*(na|n/a|nan|null|none)?\s*$"
-LATEST_SECOND = 1e11  # the year 5138
 
 
 def clean_comments(batch: Table) -> pl.DataFrame:
@@ -33,26 +31,16 @@ def clean_comments(batch: Table) -> pl.DataFrame:
         # Top-level comments then name their post, whose id a comment may have too.
         is_top |= ~parent.str.starts_with("t1_") & (pl.col("above") == pl.col("post"))
     frame = frame.filter(~pl.col("text").str.contains(GONE))
-    frame = frame.with_columns(
-        parent=pl.when(is_top).then(pl.lit("")).otherwise("above"),
-        number=_scores(frame["score"]),
-        seconds=_times(frame["time"]),
-    )
-    for faulty, cause in (
-        ((pl.col("key") == "") & (pl.col("parent") != ""), "the reply has no id."),
-        (
-            pl.col("number").is_null() & ~_is_missing("score"),
-            "the score is not a plain number, such as 1200 or -3.",
-        ),
-        (
-            pl.col("seconds").is_null() & ~_is_missing("time"),
-            "the time is neither a number of seconds nor written like 2024-03-01 14:30.",
-        ),
-    ):
-        if len(places := frame.filter(faulty)["place"]):
-            raise InputError(f"{batch.name}, {batch.unit} {places[0]}: {cause}")
-    kept = frame.filter(pl.col("key") != "").with_columns(score="number", time="seconds")
-    return kept.drop("above", "number", "seconds")
+    frame = frame.with_columns(parent=pl.when(is_top).then(pl.lit("")).otherwise("above"))
+
+    def place(row: int) -> str:
+        return f"{batch.name}, {batch.unit} {frame['place'][row]}"
+
+    if len(nameless := ((frame["key"] == "") & (frame["parent"] != "")).arg_true()):
+        raise InputError(f"{place(nameless[0])}: the reply has no id.")
+    score = pl.Series(numbers(frame["score"], place), nan_to_null=True)
+    time = pl.Series(seconds(frame["time"], place), nan_to_null=True)
+    return frame.with_columns(score=score, time=time).filter(pl.col("key") != "").drop("above")
 
 
 def clean_posts(batch: Table) -> pl.DataFrame:
@@ -73,33 +61,3 @@ def _key(column: str) -> pl.Expr:
     """Without Reddit's prefix, or the `.0` that pandas adds in a column of numbers with gaps."""
     bare = pl.col(column).str.strip_chars().str.strip_prefix("t1_").str.strip_prefix("t3_")
     return pl.when(bare.str.contains(r"^\d+\.0$")).then(bare.str.head(-2)).otherwise(bare)
-
-
-def _scores(cells: pl.Series) -> pl.Series:
-    if not (whole := cells.cast(pl.Int64, strict=False)).has_nulls():
-        return whole.cast(pl.Float64)
-    text = cells.str.strip_chars().str.replace("−", "-").str.replace_all(r"\s(\d{3})", "$1")
-    number = text.str.replace(",", ".").cast(pl.Float64, strict=False)
-    # 1.234 is a fraction in some countries and a count of votes in others.
-    ambiguous = text.str.contains(r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$")
-    return pl.select(pl.when(number.is_finite() & ~ambiguous).then(number)).to_series()
-
-
-def _times(cells: pl.Series) -> pl.Series:
-    text = cells.str.strip_chars().str.replace(",", ".", literal=True)
-    seconds = text.cast(pl.Float64, strict=False)
-    for _ in ("milliseconds", "microseconds", "nanoseconds"):
-        seconds = (seconds / 1000).zip_with(seconds > LATEST_SECOND, seconds)
-    if seconds.has_nulls():
-        written = {each: _written_time(each) for each in text.filter(seconds.is_null()).unique()}
-        parsed = text.replace_strict(written, default=None, return_dtype=pl.Float64)
-        seconds = seconds.zip_with(seconds.is_not_null(), parsed)
-    return pl.select(pl.when(seconds.is_finite()).then(seconds)).to_series()
-
-
-def _written_time(text: str) -> float | None:
-    try:
-        moment = datetime.fromisoformat(text.removesuffix(" UTC"))
-    except ValueError:
-        return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -16,6 +16,8 @@ LATEST_SECOND = 1e11  # the year 5138
 
 
 def numbers(cells: pl.Series, place: Place) -> Array:
+    if not (whole := cells.cast(pl.Int64, strict=False)).has_nulls():
+        return whole.cast(pl.Float64).to_numpy()
     text = _plain(cells)
     values = _floats(text)
     _refuse(cells, text.is_not_null() & values.is_null(), place, "is not a number.")
@@ -31,8 +33,9 @@ def numbers(cells: pl.Series, place: Place) -> Array:
 
 def seconds(cells: pl.Series, place: Place) -> Array:
     """Since 1970, from that count, one of milliseconds or finer, or a date in ISO 8601."""
-    text = _plain(cells)
-    values = _floats(text)
+    values = cells.cast(pl.Int64, strict=False).cast(pl.Float64)
+    text = _plain(cells) if values.has_nulls() else cells
+    values = _floats(text) if values.has_nulls() else values
     for _ in ("milli", "micro", "nano"):
         values = values.zip_with((values <= LATEST_SECOND).fill_null(True), values / 1000)
     written = text.filter(values.is_null()).drop_nulls().unique()

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
@@ -18,7 +19,7 @@ from reception.sources import Source
 from reception.spool import Spool, spool
 from tabular.errors import InputError
 
-REPLIES_AT_ONCE = 400_000
+REPLIES_AT_ONCE = 300_000
 DAY = 86_400
 
 
@@ -41,19 +42,25 @@ class Sample:
         """One for each comment, in the order of their ids."""
         names: dict[str, str] = {}
         columns = self.columns
-        part = (pl.col("n_replies").cum_sum() // REPLIES_AT_ONCE).alias("part")
-        for _, chosen in self.chosen.group_by(part, maintain_order=True):
-            threads = _threads(self.spool, chosen, self.sampling)
+        for threads in self._parts():
             self.n_untitled += int((threads["topic"] == "").sum())
             for thread in threads.iter_rows(named=True):
-                thread["comment_time"] = _whole(thread["comment_time"])
-                for reply in thread["replies"]:
-                    reply["score"], reply["time"] = _whole(reply["score"]), _whole(reply["time"])
                 for each in (thread, *thread["replies"]) if self.sampling.pseudonyms else ():
                     # A mere count, as anyone could match a hash to a list of users.
                     if each["author"] is not None:
                         each["author"] = names.setdefault(each["author"], f"user_{len(names) + 1}")
                 yield [thread[column] for column in columns]
+
+    def _parts(self) -> Iterator[pl.DataFrame]:
+        """Each is gathered while the one before is written."""
+        part = (pl.col("n_replies").cum_sum() // REPLIES_AT_ONCE).alias("part")
+        with ThreadPoolExecutor(1) as pool:
+            ahead: list[Future[pl.DataFrame]] = []
+            for _, chosen in self.chosen.group_by(part, maintain_order=True):
+                ahead.append(pool.submit(_threads, self.spool, chosen, self.sampling))
+                if len(ahead) > 1:
+                    yield ahead.pop(0).result()
+            yield from (each.result() for each in ahead)
 
     def summary(self) -> str:
         n_replies = self.chosen["n_replies"].clip(upper_bound=self.sampling.top).sum()
@@ -105,7 +112,7 @@ def _threads(stored: Spool, chosen: pl.DataFrame, sampling: Sampling) -> pl.Data
     best = ["score", "time", "text", "id", "post", "community", *authors]
     if rows["key_hash"].n_unique() < len(rows):
         rows = rows.sort(best, descending=True, nulls_last=True).unique("key", keep="first")
-    rows = rows.with_columns(
+    rows = rows.with_columns(_whole(rows["score"]), _whole(rows["time"])).with_columns(
         _readable("text"), *(pl.when(~pl.col(a).str.contains(GONE)).then(a) for a in authors)
     )
     place = pl.int_range(1, pl.len() + 1)
@@ -146,5 +153,6 @@ def _lot(seed: int, key: str) -> int:
     return int.from_bytes(hashlib.sha256(f"{seed}:{key}".encode()).digest()[:8])
 
 
-def _whole(number: float | None) -> float | None:
-    return int(number) if number is not None and number.is_integer() else number
+def _whole(numbers: pl.Series) -> pl.Series:
+    whole = numbers.cast(pl.Int64, strict=False)
+    return whole if whole.cast(pl.Float64).equals(numbers) else numbers

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.middleware.csrf import get_token
+from django.template.loader import render_to_string
 from django.urls import reverse
 
 from annotation.models import Participant, Study
@@ -29,7 +30,11 @@ def links_for(token: str) -> Links:
 
 
 def page(request: HttpRequest, token: str, name: str, **context: Any) -> HttpResponse:
-    return render(request, f"annotation/{name}.html", {"links": links_for(token), **context})
+    """Without the context processors, which these pages have no use for."""
+    # A variable that is missing costs a template more than one that is false.
+    usual = {"preview": None, "already_saved": False, "csrf_token": get_token(request)}
+    context = usual | {"links": links_for(token), "request": request} | context
+    return HttpResponse(render_to_string(f"annotation/{name}.html", context))
 
 
 def key_of(request: HttpRequest) -> str:

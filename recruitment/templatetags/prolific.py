@@ -19,7 +19,7 @@ def completion_code(context: template.RequestContext, kind: str | None = None) -
         return {}
     if context.get("preview"):
         return {"preview": True}
-    if kind is None and (person := participant_of(context.request, study.token)):
+    if kind is None and (person := participant_of(context["request"], study.token)):
         refuted = Submission.objects.filter(participant=person, proof=Submission.Proof.REFUTED)
         kind, worked = "no_place" if refuted.exists() else kind_for(person), person.pages_done > 0
     if kind is None:
