@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import polars as pl
 
@@ -18,6 +17,7 @@ from reception.sampling import Sampling
 from reception.sources import Source
 from reception.spool import Spool, spool
 from tabular.errors import InputError
+from tabular.write import format_of, json_lines, save_pieces, save_table
 
 REPLIES_AT_ONCE = 300_000
 DAY = 86_400
@@ -38,18 +38,21 @@ class Sample:
         texts += ["author"] if self.sampling.pseudonyms else []
         return dict.fromkeys(texts, str) | dict(comment_time=object, n_replies=int, replies=object)  # noqa: C408
 
-    def rows(self) -> Iterator[list[Any]]:
-        """One for each comment, in the order of their ids."""
+    def frames(self) -> Iterator[pl.DataFrame]:
+        """A row for each comment, in the order of their ids."""
         names: dict[str, str] = {}
-        columns = self.columns
         for threads in self._parts():
             self.n_untitled += int((threads["topic"] == "").sum())
-            for thread in threads.iter_rows(named=True):
-                for each in (thread, *thread["replies"]) if self.sampling.pseudonyms else ():
-                    # A mere count, as anyone could match a hash to a list of users.
-                    if each["author"] is not None:
-                        each["author"] = names.setdefault(each["author"], f"user_{len(names) + 1}")
-                yield [thread[column] for column in columns]
+            named = _pseudonymous(threads, names) if self.sampling.pseudonyms else threads
+            yield named.select(*self.columns)
+
+    def save(self, path: Path) -> None:
+        if format_of(path) == "jsonl":
+            save_pieces(path, json_lines(self.frames()))
+        else:
+            # The file becomes a study's items, so its texts must not gain a spreadsheet's guard.
+            rows = (row for frame in self.frames() for row in frame.iter_rows())
+            save_table(path, self.columns, rows, exact=True)
 
     def _parts(self) -> Iterator[pl.DataFrame]:
         """Each is gathered while the one before is written."""
@@ -134,6 +137,18 @@ def _threads(stored: Spool, chosen: pl.DataFrame, sampling: Sampling) -> pl.Data
         threads.join(titles, on="post", how="left")
         .with_columns(pl.col("topic").fill_null(""), comment="text", comment_time=time)
         .sort("key")
+    )
+
+
+def _pseudonymous(threads: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
+    """A mere count, as anyone could match a hash to a list of users."""
+    of_replies = pl.col("replies").list.eval(pl.element().struct.field("author"))
+    authors = threads.select(pl.concat_list(pl.col("author").repeat_by(1), of_replies)).to_series()
+    for author in authors.explode().drop_nulls().unique(maintain_order=True):
+        names.setdefault(author, f"user_{len(names) + 1}")
+    in_reply = pl.element().struct.with_fields(pl.field("author").replace(names))
+    return threads.with_columns(
+        pl.col("author").replace(names), pl.col("replies").list.eval(in_reply)
     )
 
 

@@ -23,7 +23,6 @@ from jobs.models import Job
 from reception.sampling import CONVERSATIONS, UTTERANCES, Sampling
 from tabular import limits
 from tabular.errors import InputError
-from tabular.write import save_table
 
 KIND = "import_threads"
 FIELDS = {"topic", "comment", "reply"}
@@ -101,8 +100,9 @@ def run_sampling(job: Job) -> None:
         sampling = SAMPLING.validate_python(job.params["sampling"])
         path = folder / f"{name.partition('.')[0]}-threads.jsonl"
         with sample_threads(comments, posts, sampling, progress) as sample:
-            if not save_table(path, sample.columns, sample.rows()):
+            if sample.chosen.is_empty():
                 raise InputError(f"No comment fits this sampling. {sample.summary()}")
+            sample.save(path)
         with path.open("rb") as file, transaction.atomic():
             upload.study.lock()
             job.progress(100, 100)

@@ -73,7 +73,11 @@ def save_table(path: Path, columns: Columns, rows: Rows, *, exact: bool = False)
             count += 1
             yield row
 
-    pieces = write_table(columns, counted(), format_of(path), exact=exact)
+    save_pieces(path, write_table(columns, counted(), format_of(path), exact=exact))
+    return count
+
+
+def save_pieces(path: Path, pieces: Iterable[bytes]) -> None:
     try:
         with TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
             draft = Path(folder, "table")
@@ -82,7 +86,13 @@ def save_table(path: Path, columns: Columns, rows: Rows, *, exact: bool = False)
             draft.replace(path)
     except OSError as error:
         raise InputError(f"{path} can't be written: {error.strerror or error}.") from error
-    return count
+
+
+def json_lines(frames: Iterable["pl.DataFrame"]) -> Iterator[bytes]:
+    """As `write_table`, several times as fast, for rows that are in frames already."""
+    for frame in frames:
+        for batch in frame.iter_slices(5_000):
+            yield _unbroken(batch.write_ndjson())
 
 
 def unguarded(cells: "pl.Series") -> "pl.Series":
@@ -155,9 +165,13 @@ def _csv(columns: Columns, rows: Rows, *, exact: bool) -> Iterator[bytes]:
 def _jsonl(columns: Columns, rows: Rows) -> Iterator[bytes]:
     for batch in _batches(rows, 1_000):
         text = "".join(json_text(dict(zip(columns, row, strict=True))) + "\n" for row in batch)
-        for character in "\x85\u2028\u2029":  # legal in JSON, but str.splitlines() breaks at them
-            text = text.replace(character, f"\\u{ord(character):04x}")
-        yield text.encode()
+        yield _unbroken(text)
+
+
+def _unbroken(lines: str) -> bytes:
+    for character in "\x85\u2028\u2029":  # legal in JSON, but str.splitlines() breaks at them
+        lines = lines.replace(character, f"\\u{ord(character):04x}")
+    return lines.encode()
 
 
 def _from_disk(

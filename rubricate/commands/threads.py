@@ -73,7 +73,7 @@ def threads(
     from reception.sampling import Sampling
     from reception.sources import Source
     from reception.threads import sample_threads
-    from tabular.write import format_of, save_table, write_table
+    from tabular.write import format_of, json_lines
 
     if output:
         format_of(output)  # what would fail after the long read is refused before it
@@ -95,10 +95,9 @@ def threads(
         _show_progress,
     ) as result:
         if output:
-            # The file becomes a study's items, so its texts must not gain a spreadsheet's guard.
-            save_table(output, result.columns, result.rows(), exact=True)
+            result.save(output)
         else:
-            for piece in write_table(result.columns, result.rows(), "jsonl"):
+            for piece in json_lines(result.frames()):
                 click.echo(piece, nl=False)
     click.echo(result.summary(), err=True)
     if posts and result.n_untitled:

@@ -68,7 +68,7 @@ def run(tmp_path_factory):
 @given(rows=st.permutations(ROWS))
 def test_a_thread_from_rows_in_any_order(run, rows):
     result = run([HEADER, *rows])
-    assert result.stdout == json.dumps(THREAD) + "\n"
+    assert result.stdout == json.dumps(THREAD, separators=(",", ":")) + "\n"
     assert "not in the file: 5." in result.stderr
 
 
