@@ -25,8 +25,8 @@ def measure_table(
     time: str | None = None,
     early: int | None = None,
     meanings: Mapping[str, float] | None = None,
-) -> tuple[pl.DataFrame, int]:
-    """A row for each message, in the file's order, and the number of replies with no label.
+) -> tuple[pl.DataFrame, dict[str, int]]:
+    """A row for each message, in the file's order, and how many rows were left out, by cause.
 
     `meanings` gives other labels their sentiment, or NaN for no label.
     """
@@ -44,9 +44,9 @@ def measure_table(
     ids = cells(message).str.strip_chars()
     sentiment = _sentiments(cells(label).str.strip_chars(), meanings or {}, place)
     given = (ids != "").to_numpy()
-    if len(stray := np.flatnonzero(~given & ~np.isnan(sentiment))):
-        raise InputError(f"{place(int(stray[0]))}: a label has no message.")
-    if np.isnan(sentiment).all():
+    if not given.any():
+        raise InputError(f"{table.name} names no message in “{table.column(message)}”.")
+    if np.isnan(sentiment[given]).all():
         raise InputError(f"{table.name} holds no labels in “{table.column(label)}”.")
     check_ids(table, ids.alias("item").to_frame().with_row_index("row"))
 
@@ -60,7 +60,11 @@ def measure_table(
     if time and early:
         times = seconds(cells(time), place)[given]
         found["early"] = ponos.early(codes, sentiment, times, early, size)
-    return pl.DataFrame({"message": names, **found}), int(np.isnan(sentiment).sum())
+    left_out = {
+        "Replies with no label": int(np.isnan(sentiment).sum()),
+        "Rows that reply to no message": int((~given).sum()),
+    }
+    return pl.DataFrame({"message": names, **found}), left_out
 
 
 def _sentiments(cells: pl.Series, meanings: Mapping[str, float], place: Place) -> Array:

@@ -55,9 +55,10 @@ def ponos(file: Path, encoding: str | None, sheet: str | None, exact: bool, **ch
     from tabular.write import write_table
 
     table = read_table(file, encoding=encoding, sheet=sheet)
-    found, n_unlabelled = measure_table(table, **choices)
+    found, left_out = measure_table(table, **choices)
     pieces = write_table(found.schema.to_python(), found.iter_rows(), "csv", exact=exact)
     sys.stdout.buffer.write(next(pieces).removeprefix(codecs.BOM_UTF8))
     sys.stdout.buffer.writelines(pieces)
-    if n_unlabelled:
-        click.echo(f"Replies with no label, left out: {n_unlabelled:,}.", err=True)
+    for cause, n in left_out.items():
+        if n:
+            click.echo(f"{cause}, left out: {n:,}.", err=True)

@@ -88,6 +88,13 @@ def test_the_command_leaves_undefined_cells_empty(tmp_path):
     assert run(tmp_path, FILE).stdout.splitlines()[0] == "message,n,ponos,low,high,net"
 
 
+def test_top_level_comments_are_no_replies(tmp_path):
+    result = run(tmp_path, "message,label\n,-1\na,-1\n,1\na,0\n")
+    assert [(key, row["ponos"]) for key, row in rows_of(result.stdout).items()] == [("a", "0.5")]
+    assert result.stderr == "Rows that reply to no message, left out: 2.\n"
+    assert "names no message" in run(tmp_path, "message,label\n,-1\n,1\n").stderr
+
+
 def test_a_header_alone_is_refused(tmp_path):
     assert "has no rows" in run(tmp_path, "message,label\n").stderr
 
@@ -101,7 +108,6 @@ def test_other_labels_can_be_mapped(tmp_path):
     ("row", "options", "cause"),
     [
         ("d,2,1,1", [], "row 9: the label '2'"),
-        (",1,1,1", [], "row 9: a label has no message"),
         ("d,1,many,1", ["--weight", "votes"], "row 9: 'many' in “votes”"),
         ('d,1,"1,234",1', ["--weight", "votes"], "thousands or a fraction"),
         ("d,1,1,01/02/2024", ["--time", "at", "--early", 1], "row 9: '01/02/2024'"),
