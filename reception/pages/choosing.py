@@ -12,15 +12,17 @@ from reception import axes, digests
 from reception.models import Score, Scorer
 from reception.ponos import Array
 from reception.scoring.scorers import usable
-from reception.studies import NEEDS, has_reactions, is_reaction
+from reception.studies import has_reactions, is_reaction, why_no_threads
 from reports.ask import Ask
 from reports.choosing import choose_outcome, choose_set, with_outcomes
 from reports.document import Block, Document, Empty
 from reports.sources import Kind, Source
+from reports.wording import count
 from tabular.errors import InputError
 
 MOST_COMMUNITIES = 200
 SIMULATED_SCORES = "Includes simulated scores."
+TOP_ONLY = "Some messages count their top replies only."
 # A model is what labels a whole corpus, so the latest one comes first.
 PREFERRED = (Kind.MODEL, Kind.GOLD, Kind.PEOPLE, Kind.IMPORT)
 TIES = {"low": "Count as low", "high": "Count as high"}
@@ -31,6 +33,7 @@ class Chosen:
     ask: Ask
     source: Source
     outcome: str
+    community: str = ""
 
     @cached_property
     def reception(self) -> digests.Reception:
@@ -49,16 +52,24 @@ class Chosen:
         if len(names) < 2:
             return frame
         options = {"": "All"} | {name: name for name in sorted(names)}
-        one = self.ask.one("community", "Community", options)
+        one = self.community = self.ask.one("community", "Community", options)
         return frame.filter(pl.col("community") == one) if one else frame
+
+    def counted(self, n: int) -> str:
+        return count(n, "message") + f" in “{self.community}”" * bool(self.community)
 
     def query(self, **more: Any) -> dict[str, Any]:
         """The choices so far, to carry to another page."""
         return {c.name: c.chosen[0] for c in self.ask.controls if c.chosen[0]} | more
 
-    def document(self, blocks: list[Block], data: dict[str, Any]) -> Document:
-        head = {"labels": self.source.name, "outcome": self.outcome}
-        return Document(blocks, head | data, simulated=self.simulated)
+    def document(self, blocks: list[Block], data: dict[str, Any], of: pl.DataFrame) -> Document:
+        """A plot or table leaves the page alone, so each says if `of` lacks some replies."""
+        top_only = bool((of["n_replies"] > of["kept"]).any())
+        head = {"labels": self.source.name, "outcome": self.outcome, "top_replies_only": top_only}
+        document = Document(blocks, head | data, simulated=self.simulated)
+        for exhibit in document.exhibits.values():
+            exhibit.marks += [TOP_ONLY] * top_only
+        return document
 
 
 def choose(ask: Ask) -> Chosen | None:
@@ -85,7 +96,7 @@ def is_prepared(ask: Ask) -> bool:
 
 def nothing_yet(ask: Ask) -> Document:
     if not has_reactions(ask.study):
-        return Document([Empty("This study has no threads", NEEDS)])
+        return Document([Empty("This study has no threads", why_no_threads(ask.study))])
     text = (
         "PONOS is the share of a message's replies that are negative. It appears once people or a "
         "run from the Models tab have labelled replies, or labels have been imported."

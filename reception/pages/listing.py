@@ -15,7 +15,6 @@ from reception.pages.ranking import ranked
 from reception.studies import message_field
 from reports.ask import Ask
 from reports.document import Block, Document, Text
-from reports.wording import count
 from tabular.errors import InputError
 
 GROUPS = {
@@ -33,12 +32,13 @@ def build(ask: Ask) -> Document:
         return nothing_yet(ask)
     plane, key = _group(chosen)
     members, back = plane.group(key), ask.link("two-axes", **chosen.query())
-    lead = f"{GROUPS[key]}: {members.height:,} of {count(plane.messages.height, 'message')}."
+    lead = f"{GROUPS[key]}: {members.height:,} of {chosen.counted(plane.messages.height)}."
     blocks: list[Block] = [Text(lead, "lead", ("See both axes", back))]
     if members.height:
+        blocks += tables.coverage(chosen, members)
         blocks += tables.paged(chosen, GROUPS[key], members, f"The score is {plane.title}.")
         blocks.append(tables.actions(chosen, members.height, key))
-    document = chosen.document(blocks, {"group": key, "n": members.height})
+    document = chosen.document(blocks, {"group": key, "n": members.height}, members)
     for exhibit in document.exhibits.values() if plane.scorer.simulated else ():
         exhibit.marks.append(SIMULATED_SCORES)
     return document
@@ -80,7 +80,7 @@ def send_to_people(ask: Ask, owner: User) -> Study:
     if (members := plane.group(key)).is_empty():
         raise InputError("No message is in this group, so there is no study to make.")
     description = (
-        f"From “{ask.study}”, the {members.height:,} of {count(plane.messages.height, 'message')} "
+        f"From “{ask.study}”, the {members.height:,} of {chosen.counted(plane.messages.height)} "
         f"in the group “{GROUPS[key]}” at the {plane.quantile:g} quantile, going by the labels of "
         f"“{chosen.source.name}”{' (simulated)' * chosen.simulated} and the scores of "
         f"“{plane.title}”."

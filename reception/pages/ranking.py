@@ -30,12 +30,13 @@ def build(ask: Ask) -> Document:
     data |= {f"n_{name}": int(frame[name].sum()) for name in LEFT_OUT.values()}
     if measured.is_empty():
         lead = Text(f"“{chosen.source.name}” gives none of these replies a label yet.", "lead")
-        return chosen.document([lead, *tables.coverage(chosen, frame)], data)
+        return chosen.document([lead, *tables.coverage(chosen, frame)], data, frame)
 
     mean, ponos = drift.mean_of(measured["ponos"]), measured["ponos"]
     lead = Text(
         f"Mean PONOS, the share of a message's replies that are negative, is {mean['value']:.2f} "
-        f"over {count(measured.height, 'message')}, by the labels of “{chosen.source.name}”. "
+        f"over {chosen.counted(measured.height)}, by the {chosen.outcome} labels of "
+        f"“{chosen.source.name}”. "
         f"For {(ponos > 0.5).sum():,} of them, most replies are negative.",
         "lead",
     )
@@ -57,7 +58,7 @@ def build(ask: Ask) -> Document:
         tables.actions(chosen, frame.height),
         *over_time,
     ]
-    return chosen.document(blocks, data | {"mean": mean} | figures)
+    return chosen.document(blocks, data | {"mean": mean} | figures, measured)
 
 
 def _undefined(measured: pl.DataFrame, k: int) -> list[Block]:

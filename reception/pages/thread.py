@@ -33,12 +33,14 @@ def build(ask: Ask) -> Document:
         replies.append(row | {"tone": tone, "words": words, "texts": texts, "link": link})
 
     own = message.row(0, named=True)
-    lead = f"Message {own['id']} has no PONOS."
+    lead = f"Message {own['id']} has no PONOS, since none of its replies has a label."
     if own["n"]:
+        negative = round(own["ponos"] * own["n"])
         lead = (
             f"Message {own['id']} has a PONOS of {own['ponos']:.2f} (95% interval "
-            f"{span(own['low'], own['high'], 2)}): {round(own['ponos'] * own['n'])} of its "
-            f"{own['n']} labelled replies."
+            f"{span(own['low'], own['high'], 2)}): {negative} of its "
+            f"{own['n']} labelled {'reply' if own['n'] == 1 else 'replies'} "
+            f"{'is' if negative == 1 else 'are'} negative."
         )
     context = {"shared": [(name, item.fields[name]) for name in shared], "replies": replies}
     back = ask.link("ponos", outcome=chosen.outcome, set=chosen.source.key)
@@ -49,4 +51,5 @@ def build(ask: Ask) -> Document:
             *tables.coverage(chosen, message),
         ],
         own,
+        message,
     )

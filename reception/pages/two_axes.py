@@ -34,7 +34,11 @@ def build(ask: Ask) -> Document:
     n, apart = plane.messages.height, sizes["reception-only"] + sizes["text-only"]
     with_ponos, among = _correlations(plane)
     rho = with_ponos[plane.title]["spearman"]
-    lead = f"On {apart:,} of {count(n, 'message')} ({apart / n:.0%}), only one axis is high. "
+    lead = (
+        f"Text and reception differ on {apart:,} of {chosen.counted(n)} ({apart / n:.0%}): "
+        f"{sizes['reception-only']:,} badly received only, and {sizes['text-only']:,} flagged only "
+        f"by “{plane.title}”. Between PONOS and that score, "
+    )
     lead += f"Spearman's ρ is {'undefined' if rho['value'] is None else number(rho['value'], 2)}"
     lead += "." if rho["low"] is None else f" (95% interval {span(rho['low'], rho['high'], 2)})."
     rows = [
@@ -68,7 +72,7 @@ def build(ask: Ask) -> Document:
     }
     data = {"scorer": plane.title, "n": n, "quantile": plane.quantile, "ties_high": plane.ties_high}
     data |= {"thresholds": thresholds, "groups": sizes, "with_ponos": with_ponos, "among": among}
-    document = chosen.document(blocks, data)
+    document = chosen.document(blocks, data, plane.messages)
     if any(scorer.simulated for scorer in plane.scorers):
         for exhibit in document.exhibits.values():
             exhibit.marks.append(SIMULATED_SCORES)

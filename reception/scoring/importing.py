@@ -63,9 +63,7 @@ def from_table(
     return _add(study, by_task, name, origin)
 
 
-def from_items(
-    study: Study, columns: Sequence[str], name: str = "", *, simulated: bool = False
-) -> list[Scorer]:
+def from_items(study: Study, columns: Sequence[str], name: str = "") -> list[Scorer]:
     """A scorer for each of these columns of the items file."""
     message_field(study)
     assert study.dataset is not None
@@ -88,6 +86,7 @@ def from_items(
                 f"“{column}” differs among the replies to message {frame['id'][int(odd[0])]}, so "
                 "it is no score of that message."
             )
+    simulated = study.is_demo and not study.is_dry_run  # a dry run's items are real
     return _add(study, by_task, name, "From the items file", simulated=simulated)
 
 

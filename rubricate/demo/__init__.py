@@ -35,7 +35,7 @@ def install_demo(owner: User) -> None:
     reactions = _open("reactions.yaml", owner)
     for _ in range(7):
         Bot(reactions, "careful", rng, written_answers).take_part()
-    [scorer] = importing.from_items(reactions, ["simulated_toxicity"], "Toxicity", simulated=True)
+    [scorer] = importing.from_items(reactions, ["simulated_toxicity"], "Toxicity")
     scorers.run(scorer, here=True)
 
     toxicity = _open("toxicity.yaml", owner)

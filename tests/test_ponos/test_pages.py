@@ -10,7 +10,7 @@ from jobs.models import Job
 from reception.pages import tables
 from reports.gold import seal_gold
 from reports.pages import PAGES
-from tests.factories import StudyFactory, UserFactory
+from tests.factories import StudyFactory, UserFactory, threads
 from tests.test_ponos.helpers import downloaded, label, thread_study
 from tests.test_reports.helpers import Reader, command
 from tests.workers import run_jobs
@@ -157,3 +157,43 @@ def test_the_pages_are_for_members_and_for_studies_of_threads():
         path = reverse(name, args=[study.slug, *rest])
         assert getattr(other, method)(path).status_code == 404
         assert getattr(Client(), method)(path).status_code == 302
+
+
+def test_the_leading_sentences_say_what_was_counted():
+    study = thread_study(
+        *REACTIONS, each=lambda n: {"toxicity": SCORES[n], "community": "ab"[n // 4 % 2]}
+    )
+    command("scores", "import", study.slug, "--column", "toxicity")
+    lead = Reader(study, "two-axes").look().text(".lead")
+    assert "2 of 8 messages (25%): 1 badly received only, and 1 flagged only by “toxicity”" in lead
+    for page in ("ponos", "two-axes", "messages"):
+        assert "4 messages in “b”" in Reader(study, page).look(community="b").text(".lead")
+    assert "by the sentiment labels" in Reader(study, "ponos").look().text(".lead")
+    thread = Reader(study, "thread")
+    leads = " ".join(thread.look(task=n + 1).text(".lead") for n in range(len(REACTIONS)))
+    assert "3 of its 4 labelled replies are negative" in leads
+    assert "c8 has no PONOS, since none of its replies has a label" in leads
+
+
+@pytest.mark.parametrize("n_replies", [4, 9])
+def test_every_list_and_download_says_if_it_is_of_top_replies(n_replies):
+    study = thread_study(*REACTIONS, each=lambda n: {"toxicity": SCORES[n], "n_replies": n_replies})
+    command("scores", "import", study.slug, "--column", "toxicity")
+    files = {"ponos": "spread.svg", "two-axes": "correlations.tex", "messages": "messages.csv"}
+    for page, name in files.items():
+        reader = Reader(study, page).look()
+        assert ("Top replies only" in reader.text("main")) == (n_replies > 4)
+        assert (b"top replies only" in reader.file(name)) == (n_replies > 4)
+
+
+def test_a_study_with_the_right_rubric_is_told_that_it_lacks_items():
+    study = StudyFactory(rows=threads(1), rubrics={"arm": "reply-reaction"})
+    Study.objects.update(dataset=None, state="draft")
+    assert "Add its items first" in Reader(study, "ponos").look().text(".empty")
+
+
+def test_any_scores_from_a_demos_items_are_marked_as_simulated():
+    study = thread_study(*REACTIONS, each=lambda n: {"toxicity": SCORES[n]})
+    Study.objects.update(is_demo=True)
+    command("scores", "import", study.slug, "--column", "toxicity")
+    assert b"simulated scores" in Reader(study, "two-axes").look().file("plane.svg")
