@@ -35,8 +35,24 @@ def unpacked(file: BinaryIO) -> Iterator[bytes]:
     for magic, decompressor in STREAMS.items():
         if start.startswith(magic):
             return _streams(file, decompressor)
-    reader = gzip.GzipFile(fileobj=file) if start.startswith(b"\x1f\x8b") else file
-    return iter(partial(reader.read, PIECE), b"")
+    if start.startswith(b"\x1f\x8b"):
+        return _gzipped(file)
+    return iter(partial(file.read, PIECE), b"")
+
+
+def _gzipped(file: BinaryIO) -> Iterator[bytes]:
+    """What was read before any damage is given first, so that its place is known."""
+    reader, piece = gzip.GzipFile(fileobj=file), bytearray()
+    try:
+        while more := reader.read1(PIECE):
+            piece += more
+            if len(piece) >= PIECE:
+                yield bytes(piece)
+                piece.clear()
+    except DAMAGE:
+        yield from [bytes(piece)] if piece else []
+        raise
+    yield bytes(piece)
 
 
 def _streams(file: BinaryIO, new: Callable[[], Decompressor]) -> Iterator[bytes]:

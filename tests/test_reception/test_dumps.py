@@ -95,6 +95,11 @@ def test_a_damaged_dump_is_never_read_in_part(file, ending, pack, damage):
     assert "line " in result.stderr
 
 
+def test_a_cut_off_gz_is_refused_at_the_line_where_it_ends(file):
+    dump = file("RC.gz", PACKERS[".gz"](lines(COMMENTS))[:-5])
+    assert f"line {len(COMMENTS) + 1}: the file is cut off" in threads(dump, *FEW).stderr
+
+
 @pytest.mark.parametrize(
     "bad",
     [
