@@ -12,7 +12,7 @@ from django.db import transaction
 from annotation import deleting, sql
 from annotation.bulk import insert_labels
 from annotation.matching import ImportedColumn, Matched, match
-from annotation.models import Dataset, Item, LabelSet, Rater
+from annotation.models import Dataset, Item, Label, LabelSet, Rater
 from annotation.studyfile import ImportSpec
 from criteria import Rubric
 from tabular.read import read_table
@@ -51,6 +51,7 @@ def imported(
     )
     try:
         _write(dataset, matched, progress)
+        sql.note_growth(matched.n_items, Item, Label)
         yield dataset
     except BaseException:
         while not deleting.purge_dataset(dataset.pk):

@@ -12,6 +12,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper as Database
 M = TypeVar("M", bound=models.Model)
 
 COPY_FROM = 100  # rows: PostgreSQL's bulk load is then much quicker than as many inserts
+ANALYSE_FROM = 5000
 
 
 def execute(statement: str, *params: int) -> int:
@@ -57,6 +58,12 @@ def insert_many(
         with db.wrap_database_errors, cursor.copy(statement) as copy:
             for row in batch:
                 copy.write_row(row)
+
+
+def note_growth(n_rows: int, *grown: type[models.Model]) -> None:
+    """Until PostgreSQL has looked at tables that were nearly empty, it joins them row by row."""
+    if n_rows >= ANALYSE_FROM and _database().vendor == "postgresql":
+        execute(f"ANALYZE (SKIP_LOCKED) {_quoted(model._meta.db_table for model in grown)}")
 
 
 def update(instance: models.Model, *names: str) -> None:

@@ -3,12 +3,10 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from django.db import OperationalError
 from django.db.models import Count, QuerySet, TextField
 from django.db.models.functions import Cast
 
@@ -44,9 +42,7 @@ def read_labels(query: QuerySet[Label], part: str, progress: Progress) -> Labels
         done += len(chunk)
         if len(chunk) >= CHUNK:
             total = total or query.count()
-            # While this read is open, SQLite refuses our write if anyone else has written since.
-            with suppress(OperationalError):
-                progress(done, max(done, total))
+            progress(done, max(done, total))
     progress(0, 0)
     items, tasks, raters, records = np.hstack(codes)
     parsed = [json.loads(text) for text in distinct]

@@ -10,7 +10,16 @@ from django.utils import timezone
 from annotation import deleting, sql
 from annotation.labelimport.reading import STORED, Reading, ReadSet
 from annotation.labelimport.sets import imported_sets, new_holder
-from annotation.models import Dataset, ImportedSet, Label, LabelSet, Rater, RubricVersion, Study
+from annotation.models import (
+    Dataset,
+    ImportedSet,
+    Item,
+    Label,
+    LabelSet,
+    Rater,
+    RubricVersion,
+    Study,
+)
 from tabular.errors import InputError
 
 BATCH = 5000
@@ -45,6 +54,7 @@ def store(
                 with transaction.atomic():
                     sql.insert_many(Label, batch.columns, batch.rows())
                     progress(done := done + len(batch), total)
+        sql.note_growth(total, Item, Label, Rater)
         with transaction.atomic():
             study.lock()
             progress(total, total)
