@@ -9,8 +9,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 
 from tabular.errors import InputError
 
@@ -67,6 +67,23 @@ def serve(host: str, port: int, processes: int, on_ready: Callable[[], None]) ->
         _stop(web, worker)
 
 
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A child started in here never hears Ctrl-C, which would break its imports with a traceback.
+
+    This process hears it afterwards, and stops the children with SIGTERM.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@_ctrl_c_held_back()
 def _start(command: list[str]) -> subprocess.Popen[bytes]:
     # Both put their working folder on the import path. In the data folder, a researcher's own
     # reports.py or jobs/ can't shadow the packages of those names.

@@ -110,6 +110,24 @@ def test_the_demo_is_safe_by_default_and_ctrl_c_stops_everything(site):
     assert "Traceback" not in (site.folder / "serve.log").read_text()
 
 
+@pytest.mark.parametrize("child", ["granian", "celery"])
+def test_ctrl_c_is_quiet_while_a_child_is_still_starting(site, child):
+    (site.folder / "sitecustomize.py").write_text(
+        "import os, signal, sys, time\n"
+        f"if {child!r} in sys.orig_argv:\n"
+        "    signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # leaves time for a traceback\n"
+        "    os.killpg(0, signal.SIGINT)\n"
+        "    time.sleep(0.1)\n"
+        "    os._exit(0)\n"
+    )
+    site.environment["PYTHONPATH"] = str(site.folder)
+    with pytest.raises(RuntimeError) as no_link, site.serving():
+        pass
+    assert "Traceback" not in str(no_link.value)
+    assert site.server.returncode == 0
+
+
 def test_a_port_in_use_is_named(site):
     with socket.create_server(("127.0.0.1", site.port)), pytest.raises(RuntimeError) as error:
         site.run("serve", "--port", str(site.port))
