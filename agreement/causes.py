@@ -78,8 +78,7 @@ def causes(ratings: Ratings, label_of: Callable[[Profile], Hashable]) -> Causes:
         weight = counts[first] * counts[second].astype(np.float64)
         met = tally(item[first], which, (ratings.n_items, len(pairs)), weight)
         totals += (met @ tally(row, column, (len(pairs), 2 * n + 2))).toarray()
-    size, parts = np.bincount(ratings.item), totals.T
-    cluster = ratings.cluster[np.cumsum(size) - 1]
+    size, parts, cluster = np.bincount(ratings.item), totals.T, ratings.item_cluster
     return Causes(parts[-1], parts[:n], parts[n:-2], parts[-2], size, cluster)
 
 

@@ -47,7 +47,7 @@ def compare(
     common = np.bincount(match[match >= 0], minlength=first.n_items) > 0
     first, second = first.where(common[first.item]), second.where(match[second.item] >= 0)
     match = (np.cumsum(common) - 1)[match[match >= 0]]
-    task = _tasks(_item_clusters(first)[match], _item_clusters(second))
+    task = _tasks(first.item_cluster[match], second.item_cluster)
     tasks = task[np.argsort(match)], task
 
     sides = first, second
@@ -98,7 +98,7 @@ def compare_raters(
     people = people.where(common[people.item])
     labels = [rater.label[at[common]] for rater, at in zip((first, second), found, strict=True)]
     sides = [_paired(label[people.item], people) for label in labels]
-    task = np.unique(_item_clusters(people), return_inverse=True)[1]
+    task = np.unique(people.item_cluster, return_inverse=True)[1]
 
     a, b = (_side(side, key, level, 1, label) for side, label in zip(sides, labels, strict=True))
     result = _begin(a, b, people.categories, task, people.n_raters)
@@ -131,10 +131,6 @@ def _on_one_scale(groups: list[Ratings], level: str) -> list[Ratings]:
         if any((np.diff(place, prepend=-1) <= 0).any() for place in places):
             raise InputError("The sides list different categories, so their order is unknown.")
     return [group.with_categories(known) for group in groups]
-
-
-def _item_clusters(ratings: Ratings) -> Codes:
-    return ratings.cluster[np.cumsum(np.bincount(ratings.item)) - 1]
 
 
 def _tasks(one: Codes, other: Codes) -> Codes:

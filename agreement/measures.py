@@ -116,7 +116,7 @@ def _percent(ratings: Ratings, exact: Nominal) -> Linearised:
     size = np.bincount(ratings.item)
     differing = item_disagreement(ratings, exact)[size > 1]
     observed = float(differing.mean())
-    cluster = ratings.cluster[np.cumsum(size) - 1][size > 1]
+    cluster = ratings.item_cluster[size > 1]
     return Linearised(observed, 1.0, (observed - differing) / len(differing), cluster)
 
 
@@ -160,5 +160,4 @@ def _corrected(ratings: Ratings, distance: Distance, chance: Floats) -> Linearis
     influence = (own + 2 * ratio * (chance / expected - 1)) / ratings.n_items
     # Gwet's variance has a term for which items are shared, though the value doesn't vary with it.
     published = influence + (1 - ratio) * (shared / shared.mean() - 1) / ratings.n_items
-    cluster = ratings.cluster[np.cumsum(size) - 1]
-    return Linearised(observed, expected, influence, cluster, published)
+    return Linearised(observed, expected, influence, ratings.item_cluster, published)

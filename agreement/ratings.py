@@ -116,6 +116,11 @@ class Ratings:
         """The items with two labels or more, on which raters can agree or differ."""
         return int(np.count_nonzero(np.bincount(self.item) > 1))
 
+    @property
+    def item_cluster(self) -> Codes:
+        """The cluster of each of `items`."""
+        return self.cluster[np.cumsum(np.bincount(self.item)) - 1]
+
     def where(self, keep: NDArray[np.bool_]) -> Self:
         """Only the rows that `keep` marks, with the same categories."""
         if keep.all():

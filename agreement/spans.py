@@ -71,7 +71,7 @@ def span_overlap(
     matched = np.bincount(item, depth * (depth - 1) * (end - start), answers.n_items)
     size = np.bincount(answers.item)
     markers = np.bincount(answers.item[np.unique(answer)], minlength=answers.n_items)
-    cluster = answers.cluster[np.cumsum(size) - 1]
+    cluster = answers.item_cluster
 
     def mean(name: str, raters: Codes, if_empty: str) -> Estimate:
         rows = (raters > 1) & (marked > 0)

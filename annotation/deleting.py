@@ -37,6 +37,16 @@ def discard_upload(study: Study, model: type[Upload | LabelUpload] = Upload) -> 
         transaction.on_commit(lambda file=upload.file: file.storage.delete(file.name))  # type: ignore[misc]
 
 
+def new_holder(name: str) -> Dataset:
+    """An empty dataset that no study uses. A label set lives in one while its labels are written
+    or removed, where no page or export finds it, and where the sweep clears up after a crash."""
+    return Dataset.objects.create(
+        spec={"items": {"file": name}},
+        **{key: [] for key in ("fields", "shared_fields", "hidden_columns")},
+        **dict.fromkeys(("n_rows", "n_items", "n_tasks"), 0),
+    )
+
+
 def discard_dataset(dataset_id: int | None) -> None:
     """Remove a dataset, unless a study still uses it."""
     if dataset_id is not None:
@@ -81,6 +91,12 @@ def purge_dataset(dataset_id: int) -> bool:
         return False
     Dataset.objects.filter(pk=dataset_id).delete()
     return True
+
+
+def purge_dataset_here(dataset_id: int) -> None:
+    """As `discard_dataset`, but in this process and to the end."""
+    while not purge_dataset(dataset_id):
+        pass
 
 
 def _delete_dependents(owner: str, pk: int) -> bool:

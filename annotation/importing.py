@@ -54,8 +54,7 @@ def imported(
         sql.note_growth(matched.n_items, Item, Label)
         yield dataset
     except BaseException:
-        while not deleting.purge_dataset(dataset.pk):
-            pass
+        deleting.purge_dataset_here(dataset.pk)
         raise
 
 

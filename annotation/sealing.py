@@ -15,7 +15,6 @@ from django.db.models import Max
 from annotation import deleting
 from annotation.ballots import CHUNK, Ballot, count
 from annotation.bulk import insert_labels
-from annotation.labelimport.sets import new_holder
 from annotation.models import GoldSet, LabelSet, Rater, Study
 from annotation.verdicts import ESTIMATED, TIED, Judge, Verdict, value_type
 from tabular.cells import cell_text
@@ -110,7 +109,7 @@ def seal(
     for twin in study.gold_sets.filter(checksum=content["checksum"]):
         if all(getattr(twin, name) == value for name, value in content.items()):
             return twin
-    holder = new_holder("a gold set that is being sealed")
+    holder = deleting.new_holder("a gold set that is being sealed")
     try:
         draft = holder.label_sets.create(kind=Kind.GOLD, outcome=outcome.name)
         rater = draft.raters.create(
@@ -135,8 +134,7 @@ def seal(
             draft.save()
             study.touch()
     finally:
-        while not deleting.purge_dataset(holder.pk):
-            pass
+        deleting.purge_dataset_here(holder.pk)
     return gold
 
 

@@ -65,8 +65,7 @@ def latest_import(study: Study) -> Job | None:
 
 def cancel_import(study: Study) -> None:
     """The file stays, to be matched anew."""
-    if job := latest_import(study):
-        control.cancel(job)
+    control.cancel_latest(KIND, study.subject)
 
 
 @transaction.atomic

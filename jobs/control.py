@@ -38,6 +38,11 @@ def cancel(job: Job) -> None:
     Job.objects.filter(pk=job.pk, state__in=ACTIVE).update(state=Job.State.CANCELLED)
 
 
+def cancel_latest(kind: str, subject: str) -> None:
+    if job := latest(kind, subject):
+        cancel(job)
+
+
 def latest(kind: str, subject: str) -> Job | None:
     return Job.objects.filter(kind=kind, subject=subject).order_by("pk").last()
 

@@ -9,8 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation.deleting import discard_dataset
-from annotation.labelimport.sets import new_holder
+from annotation.deleting import discard_dataset, new_holder
 from annotation.models import Arm, LabelSet, Rater, RubricVersion, Study
 from annotation.readiness import check_items_fit
 from jobs import control

@@ -75,8 +75,7 @@ def start_sampling(upload: Upload, sampling: Sampling, columns: Mapping[str, str
 
 
 def cancel_sampling(study: Study) -> None:
-    if job := control.latest(KIND, study.subject):
-        control.cancel(job)
+    control.cancel_latest(KIND, study.subject)
 
 
 def run_sampling(job: Job) -> None:

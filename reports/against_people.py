@@ -38,13 +38,22 @@ def voice_name(source: Source) -> str:
     return f"{source.name} ({part})" if source.has_several else source.name
 
 
+def on_items_of(voice: Column, others: Column) -> Column:
+    return others.where(np.isin(others.item, voice.item))
+
+
+def shared(people: Column) -> Column:
+    """Their labels on the items that have several."""
+    _, item, n = np.unique(people.item, return_inverse=True, return_counts=True)
+    return people.where(n[item] > 1)
+
+
 def against_people(voice: Column, people: Column, outcome: Outcome) -> dict[str, Any]:
-    people = people.where(np.isin(people.item, voice.item))
+    people = on_items_of(voice, people)
     if not len(people):
         return {"reason": NOTHING_IN_COMMON}
     theirs, winners = people.ratings(outcome), _majority(people, outcome)
-    _, item, count = np.unique(people.item, return_inverse=True, return_counts=True)
-    shared = people.where(count[item] > 1)
+    several = shared(people)
     return {
         "reason": None,
         "n_items": theirs.n_items,
@@ -54,8 +63,8 @@ def against_people(voice: Column, people: Column, outcome: Outcome) -> dict[str,
         "people_prevalence": prevalence(theirs, outcome),
         "with_majority": _paired(voice, winners, outcome),
         # A row for each person's label. Those of one task stay a cluster, so none adds precision.
-        "with_one_person": _paired(voice, shared, outcome),
-        "among_people": measure(shared.ratings(outcome), outcome),
+        "with_one_person": _paired(voice, several, outcome),
+        "among_people": measure(several.ratings(outcome), outcome),
     }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import Count, QuerySet
 
 from agreement.vote import majority
-from annotation import roster
+from annotation import comprehension, roster, schedule
 from annotation.ballots import Ballot
 from annotation.models import ImportedSet, LabelSet, Rater
 from annotation.sealing import Result
@@ -83,13 +83,11 @@ def _items(ballot: Ballot) -> dict[str, Any]:
 def _design(ballot: Ballot, raters: list[int]) -> dict[str, Any]:
     study, quality = ballot.study, ballot.study.quality_plan
     failed = ballot.arm.participants.filter(roster.FAILED_A_CHECK).values_list("rater", flat=True)
-    questions = [each for each in quality.comprehension if each.arm in (None, ballot.arm.name)]
-    known = len(quality.known_answers)
     return {key: getattr(study, key) for key in DESIGN} | {
         "n_arms": study.arms.count(),
         "n_joined": _raters(ballot).count(),
-        "comprehension": len(questions),
-        "known_answers": min(known, quality.known_per_participant or known),
+        "comprehension": len(comprehension.questions_for(ballot.arm)),
+        "known_answers": schedule.known_count(study),
         "exclude_when": quality.exclude_when.model_dump(exclude_none=True),
         "n_failed_but_counted": len(set(raters).intersection(failed)),
     }

@@ -1,10 +1,14 @@
 """Readable tables for the commands."""
 
+import codecs
 import json
-from collections.abc import Callable, Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import click
+
+as_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -14,6 +18,17 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     lines.insert(1, ["-" * width for width in widths])
     for line in lines:
         click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def print_csv(
+    columns: Mapping[str, type], rows: Iterable[Sequence[object]], *, exact: bool
+) -> None:
+    from tabular.write import write_table
+
+    pieces = write_table(columns, rows, "csv", exact=exact)
+    # A script at the end of a pipe would take a byte-order mark for part of the first name.
+    sys.stdout.buffer.write(next(pieces).removeprefix(codecs.BOM_UTF8))
+    sys.stdout.buffer.writelines(pieces)
 
 
 def print_results(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from agreement import LEVELS
-from rubricate.printing import printable
+from rubricate.printing import as_json_option, printable
 
 if TYPE_CHECKING:
     from agreement.files import Group
@@ -59,7 +59,7 @@ def ratings_options(command: Command) -> Command:
 def report_options(command: Command) -> Command:
     """For the commands that print figures with intervals."""
     task = "Each item's task, where items share one."
-    command = click.option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
+    command = as_json_option(command)
     return click.option("--cluster", metavar="COLUMN", help=task)(command)
 
 

@@ -49,8 +49,7 @@ def receive(study: Study, file: "UploadedFile[bytes]") -> LabelUpload:
 @transaction.atomic
 def discard(study: Study) -> None:
     """Forget the waiting file, and stop its import."""
-    if job := control.latest(KIND, study.subject):
-        control.cancel(job)
+    control.cancel_latest(KIND, study.subject)
     deleting.discard_upload(study, LabelUpload)
 
 

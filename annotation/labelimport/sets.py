@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from annotation import deleting
-from annotation.models import Dataset, ImportedSet, LabelSet, Study
+from annotation.models import ImportedSet, LabelSet, Study
 from tabular.errors import InputError, did_you_mean
 
 
@@ -23,21 +23,11 @@ def remove_set(study: Study, label_set: LabelSet, *, wait: bool = False) -> None
     """It vanishes at once. Its rows go in short batches: in a job or, with `wait`, here."""
     with transaction.atomic():
         study.lock()
-        holder = new_holder(label_set.name)
+        holder = deleting.new_holder(label_set.name)
         own = LabelSet.objects.filter(pk=label_set.pk, study=study, kind=LabelSet.Kind.IMPORT)
         own.update(study=None, arm=None, dataset=holder)
         study.touch()
         if not wait:
             deleting.discard_dataset(holder.pk)
-    while wait and not deleting.purge_dataset(holder.pk):
-        pass
-
-
-def new_holder(name: str) -> Dataset:
-    """An empty dataset that no study uses. A label set lives in one while its labels are written
-    or removed, where no page or export finds it, and where the sweep clears up after a crash."""
-    return Dataset.objects.create(
-        spec={"items": {"file": name}},
-        **{key: [] for key in ("fields", "shared_fields", "hidden_columns")},
-        **dict.fromkeys(("n_rows", "n_items", "n_tasks"), 0),
-    )
+    if wait:
+        deleting.purge_dataset_here(holder.pk)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotation import deleting, sql
 from annotation.labelimport.reading import STORED, Reading, ReadSet
-from annotation.labelimport.sets import imported_sets, new_holder
+from annotation.labelimport.sets import imported_sets
 from annotation.models import (
     Dataset,
     ImportedSet,
@@ -45,7 +45,7 @@ def store(
         return Stored([], known, reading.notes, {})
     names = rater_names(study, fresh, keep_names=keep_names)
     total, done = sum(len(each.labels) for each in fresh), 0
-    holder = new_holder(reading.file)
+    holder = deleting.new_holder(reading.file)
     try:
         added = []
         for each in fresh:
@@ -65,8 +65,7 @@ def store(
                 label_set.save()
             study.touch()
     finally:
-        while not deleting.purge_dataset(holder.pk):
-            pass
+        deleting.purge_dataset_here(holder.pk)
     return Stored(added, known, reading.notes, names)
 
 

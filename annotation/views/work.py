@@ -1,6 +1,7 @@
 """Everything after consent, at one address: a request saves a page and answers with the next."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -62,8 +63,7 @@ def _act(request: HttpRequest, participant: Participant) -> Page | None:
         comprehension.attempt(participant, data)
         if not participant.briefed and not participant.ending:
             unanswered = None in comprehension.marks(participant.arm, data)
-            quiz = comprehension.quiz(participant, data) | {"unanswered": unanswered}
-            return "guidelines", _guidelines(participant) | quiz
+            return _briefing(participant, data, unanswered=unanswered)
     elif action == "finish" and not participant.ending and not participant.tasks_wanted:
         leaving.end(participant, Participant.Ending.COMPLETED)
     elif action == "stop":
@@ -111,7 +111,7 @@ def _earlier(participant: Participant, assignment: Assignment) -> Page | None:
 def _current(participant: Participant) -> Page:
     over = participant.ending or participant.rater.excluded
     if not participant.briefed and not over and participant.arm.study.state == Study.State.OPEN:
-        return "guidelines", _guidelines(participant) | comprehension.quiz(participant, {})
+        return _briefing(participant, {})
     if assignment := assigning.current_assignment(participant):
         entries = submitting.entries_of(participant, assignment)
         form = TaskForm(participant.arm.rubric.parsed, [entry.fields for entry in entries])
@@ -141,6 +141,10 @@ def _task(participant: Participant, assignment: Assignment, form: TaskForm) -> P
         "done": str(participant.pages_done),
         "total": str(max(participant.pages_wanted, participant.pages_done)),
     }
+
+
+def _briefing(participant: Participant, data: Mapping[str, Any], **more: Any) -> Page:
+    return "guidelines", _guidelines(participant) | comprehension.quiz(participant, data) | more
 
 
 def _guidelines(participant: Participant) -> dict[str, Any]:

@@ -56,7 +56,11 @@ def upload(request: HttpRequest, study: Study) -> HttpResponse:
 @require_safe
 @study_view
 def progress(request: HttpRequest, study: Study) -> HttpResponse:
-    job = uploads.latest_import(study)
+    return job_progress(request, uploads.latest_import(study))
+
+
+def job_progress(request: HttpRequest, job: Job | None) -> HttpResponse:
+    """The answer to a poll: the bar while the job runs, and then a reload of the page."""
     if job is None or not job.active:
         return HttpResponseClientRefresh()
     return render(request, "console/job.html", {"job": job})

@@ -1,6 +1,5 @@
 """Trying an arm as an annotator, on the annotator's own pages. Nothing here writes."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -14,7 +13,7 @@ from annotation.models import Arm, Assignment, Participant, Study
 from annotation.readiness import check_items_fit
 from annotation.taskform import TaskForm, render_live, whole_number
 from annotation.views.pages import Links
-from annotation.views.work import Page, _guidelines, _task
+from annotation.views.work import Page, _briefing, _task
 from console.access import study_view
 from console.views.rehearsal import Rehearsal, begin
 
@@ -74,10 +73,6 @@ def _act(request: HttpRequest, rehearsal: Rehearsal) -> Page | None:
         rehearsal.answers.setdefault(str(assignment.step), None)
     rehearsal.go_on()
     return None
-
-
-def _briefing(participant: Participant, data: Mapping[str, Any], **more: Any) -> Page:
-    return "guidelines", _guidelines(participant) | comprehension.quiz(participant, data) | more
 
 
 def _comprehension(rehearsal: Rehearsal, data: QueryDict) -> Page | None:

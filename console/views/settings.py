@@ -1,5 +1,7 @@
 """A study's targets, texts and arms, and its study file."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -29,12 +31,12 @@ def settings(request: HttpRequest, study: Study) -> HttpResponse:
             messages.success(request, "The settings are saved.")
             return redirect("study-settings", study.slug)
     choices = rubric_choices(researcher(request))
-    arms = []
+    arms: list[dict[str, Any]] = []
     for arm in study.arms.select_related("rubric"):
         change = ArmForm(choices, prefix=f"arm{arm.pk}")
         change.initial["rubric"] = arm.rubric_id
         arms.append({"arm": arm, "form": None if studies.is_in_use(arm) else change})
-    versions = {arm.rubric for arm in study.arms.select_related("rubric")}
+    versions = {row["arm"].rubric for row in arms}
     files = {loading.rubric_reference(version): version for version in versions}
     context = {
         "study": study,

@@ -6,12 +6,12 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
-from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.models import Study
 from annotation.uploads import check_can_import
 from console.access import study_view
 from console.forms.threads import ColumnsForm, SamplingForm
+from console.views.importing import job_progress
 from reception import uploads
 from reception.sampling import Sampling
 from tabular.errors import InputError
@@ -49,9 +49,7 @@ def sample(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view
 def progress(request: HttpRequest, study: Study) -> HttpResponse:
     _, job = uploads.waiting(study) or (None, None)
-    if job is None or not job.active:
-        return HttpResponseClientRefresh()
-    return render(request, "console/job.html", {"job": job})
+    return job_progress(request, job)
 
 
 @require_POST

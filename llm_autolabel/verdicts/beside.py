@@ -6,18 +6,8 @@ import numpy as np
 
 from agreement.measures import coefficient
 from criteria import Outcome
-from reports.against_people import paired
+from reports.against_people import on_items_of, paired, shared
 from reports.columns import Column
-
-
-def on_items_of(voice: Column, others: Column) -> Column:
-    return others.where(np.isin(others.item, voice.item))
-
-
-def shared(people: Column) -> Column:
-    """Their labels on the items that have several."""
-    _, item, n = np.unique(people.item, return_inverse=True, return_counts=True)
-    return people.where(n[item] > 1)
 
 
 def beside(voice: Column, people: Column, outcome: Outcome, key: str) -> dict[str, Any]:

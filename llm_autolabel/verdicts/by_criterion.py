@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from llm_autolabel.verdicts.beside import beside, on_items_of
+from llm_autolabel.verdicts.beside import beside
 from llm_autolabel.verdicts.judged import Judged
+from reports.against_people import on_items_of
 from reports.ask import Ask
 from reports.charts import Plot
 from reports.charts.intervals import Intervals, Point

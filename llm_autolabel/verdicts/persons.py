@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from agreement import coefficients
-from llm_autolabel.verdicts.beside import on_items_of
 from llm_autolabel.verdicts.judged import Judged
 from reports import tables
-from reports.against_people import paired
+from reports.against_people import on_items_of, paired
 from reports.ask import Ask
 from reports.confusing import Facing
 from reports.document import Block, Text

@@ -5,11 +5,12 @@ from typing import Any
 
 from agreement.measures import coefficient
 from llm_autolabel.verdicts import by_criterion, persons
-from llm_autolabel.verdicts.beside import beside, shared
+from llm_autolabel.verdicts.beside import beside
 from llm_autolabel.verdicts.choosing import can_face, choose_contest, choose_models, nothing_yet
 from llm_autolabel.verdicts.coverage import bias_warnings, coverage_data, coverage_table
 from llm_autolabel.verdicts.judged import Judged
 from reports import tables
+from reports.against_people import shared
 from reports.ask import Ask
 from reports.charts import Plot
 from reports.charts.intervals import Intervals, Point

@@ -74,8 +74,7 @@ def job_of(scorer: Scorer) -> Job | None:
 
 
 def stop(scorer: Scorer) -> None:
-    if job := job_of(scorer):
-        control.cancel(job)
+    control.cancel_latest(scorer.kind, scorer.subject)
 
 
 @transaction.atomic

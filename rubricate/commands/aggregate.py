@@ -1,14 +1,12 @@
 """`rubricate aggregate`"""
 
-import codecs
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from agreement.vote import decide
-from rubricate.printing import printable
+from rubricate.printing import print_csv, printable
 from rubricate.ratings_options import ratings_options, read_groups
 
 if TYPE_CHECKING:
@@ -33,8 +31,6 @@ def aggregate(method: str, exact: bool, **options: Any) -> None:
 
     Example: rubricate aggregate ratings.csv --method majority > gold.csv
     """
-    from tabular.write import write_table
-
     columns: dict[str, type] = {"item": str, "label": str, "status": str}
     if method == "dawid-skene":
         columns["probability"] = float
@@ -42,10 +38,7 @@ def aggregate(method: str, exact: bool, **options: Any) -> None:
         columns["group" if by in columns else by] = str
     decided = [(group.name, _decide(group, method)) for group in read_groups(**options)]
     rows = ([*row, name][: len(columns)] for name, group in decided for row in group)
-    pieces = write_table(columns, rows, "csv", exact=exact)
-    # A script at the end of a pipe would take a byte-order mark for part of the name "item".
-    sys.stdout.buffer.write(next(pieces).removeprefix(codecs.BOM_UTF8))
-    sys.stdout.buffer.writelines(pieces)
+    print_csv(columns, rows, exact=exact)
 
 
 def _decide(group: "Group", method: str) -> Iterator[tuple[Any, ...]]:

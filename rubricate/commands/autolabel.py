@@ -9,7 +9,7 @@ import click
 from llm_autolabel.catalogue import EFFORTS, MAX_OUTPUT, MAX_REPEATS
 from rubricate.bootstrap import start_django
 from rubricate.connection_options import CONCURRENCY, server_options, take_server_options
-from rubricate.printing import print_table, printable
+from rubricate.printing import as_json_option, print_table, printable
 from tabular.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--batch", is_flag=True, help="Use the Batch API: half the price, up to a day.")
 @click.option("--retry-failures", is_flag=True, help="Ask again for refused and invalid answers.")
 @click.option("--dry-run", is_flag=True, help="Print the prompts and the estimate; call nothing.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@as_json_option
 def autolabel(
     study: str,
     arm: str | None,

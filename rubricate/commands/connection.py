@@ -6,7 +6,7 @@ import click
 
 from rubricate.bootstrap import start_django
 from rubricate.connection_options import CONCURRENCY, server_options, take_server_options
-from rubricate.printing import print_table
+from rubricate.printing import as_json_option, print_table
 
 
 @click.group()
@@ -56,7 +56,7 @@ def add(
 
 
 @connection.command("list")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@as_json_option
 def list_connections(as_json: bool) -> None:
     """List the connections that researchers are offered.
 

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rubricate.bootstrap import start_django
-from rubricate.commands.study import as_json_option
-from rubricate.printing import print_table
+from rubricate.printing import as_json_option, print_table
 
 if TYPE_CHECKING:
     from annotation.models import GoldSet

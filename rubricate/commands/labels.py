@@ -6,15 +6,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rubricate.bootstrap import start_django
-from rubricate.printing import print_table, printable
+from rubricate.printing import as_json_option, print_table, printable
 from rubricate.ratings_options import split_names
 from tabular.errors import InputError
 
 if TYPE_CHECKING:
     from annotation.labelimport.spec import LabelsSpec
     from annotation.models import ImportedSet
-
-as_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @click.group()

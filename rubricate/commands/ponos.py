@@ -1,12 +1,12 @@
 """`rubricate ponos`"""
 
-import codecs
 import math
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
+
+from rubricate.printing import print_csv
 
 MEANINGS = {"-1": -1, "0": 0, "1": 1, "": math.nan}
 
@@ -52,13 +52,10 @@ def ponos(file: Path, encoding: str | None, sheet: str | None, exact: bool, **ch
         raise click.ClickException("--time and --early go together: --time created --early 3.")
     from reception.replyfile import measure_table
     from tabular.read import read_table
-    from tabular.write import write_table
 
     table = read_table(file, encoding=encoding, sheet=sheet)
     found, left_out = measure_table(table, **choices)
-    pieces = write_table(found.schema.to_python(), found.iter_rows(), "csv", exact=exact)
-    sys.stdout.buffer.write(next(pieces).removeprefix(codecs.BOM_UTF8))
-    sys.stdout.buffer.writelines(pieces)
+    print_csv(found.schema.to_python(), found.iter_rows(), exact=exact)
     for cause, n in left_out.items():
         if n:
             click.echo(f"{cause}, left out: {n:,}.", err=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from agreement import COEFFICIENTS
-from rubricate.printing import print_table
+from rubricate.printing import as_json_option, print_table
 from tabular.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def _number(name: str, default: float, text: str) -> Callable[..., Any]:
     help="How many to simulate.  [default: 200 to 2,000, by their size]",
 )
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@as_json_option
 def power(coefficient: str, studies: int | None, seed: int, as_json: bool, **plan: Any) -> None:
     """Simulate a planned comparison of two arms: its chance of finding an effect, and its cost.
 

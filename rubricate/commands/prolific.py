@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING
 import click
 
 from rubricate.bootstrap import start_django
-from rubricate.printing import print_table
+from rubricate.printing import as_json_option, print_table
 from tabular.errors import InputError
 
 if TYPE_CHECKING:
     from recruitment.models import Listing
 
 study_argument = click.argument("name", metavar="STUDY")
-as_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @click.group()

@@ -5,7 +5,7 @@ from collections import Counter
 import click
 
 from rubricate.bootstrap import start_django
-from rubricate.printing import print_table
+from rubricate.printing import as_json_option, print_table
 
 SHARE = click.FloatRange(0, 1)
 
@@ -24,7 +24,7 @@ SHARE = click.FloatRange(0, 1)
 @click.option(
     "--seed", default=0, show_default=True, help="Of the bots. Arms and tasks stay random."
 )
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@as_json_option
 def simulate(
     name: str, bots: int, careless: float, vanishing: float, seed: int, as_json: bool
 ) -> None:

@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING
 import click
 
 from rubricate.bootstrap import start_django
-from rubricate.printing import print_table
+from rubricate.printing import as_json_option, print_table
 
 if TYPE_CHECKING:
     from annotation.models import Study
-
-as_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @click.group()
