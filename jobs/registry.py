@@ -9,6 +9,9 @@ Handler = Callable[[Job], bool]
 HANDLERS: dict[str, Handler] = {}
 PERIODIC: list[Callable[[], None]] = []
 
+DEFAULT_QUEUE, MODELS_QUEUE = "celery", "models"
+MODEL_KINDS: set[str] = set()
+
 
 def handler(function: Handler) -> Handler:
     """Declare a kind of job, named after the function.
@@ -18,6 +21,17 @@ def handler(function: Handler) -> Handler:
     """
     HANDLERS[function.__name__] = function
     return function
+
+
+def model_handler(function: Handler) -> Handler:
+    """Declare a kind of job that loads or trains a model. It holds a lot of memory and all cores,
+    so it waits in a queue of its own, whose worker does one step at a time."""
+    MODEL_KINDS.add(function.__name__)
+    return handler(function)
+
+
+def queue_of(kind: str) -> str:
+    return MODELS_QUEUE if kind in MODEL_KINDS else DEFAULT_QUEUE
 
 
 def periodic(function: Callable[[], None]) -> Callable[[], None]:

@@ -2,6 +2,8 @@ import logging
 
 from celery import shared_task
 
+from jobs.models import Job
+from jobs.registry import queue_of
 from jobs.running import run_step
 
 logger = logging.getLogger(__name__)
@@ -15,7 +17,8 @@ def step(job_id: int) -> None:
 
 
 def wake(job_id: int) -> None:
+    kind = Job.objects.filter(pk=job_id).values_list("kind", flat=True).first()
     try:
-        step.delay(job_id)
+        step.apply_async([job_id], queue=queue_of(kind or ""))
     except Exception as error:  # each transport has errors of its own
         logger.warning("Job %s waits for the sweep: %s", job_id, type(error).__name__)

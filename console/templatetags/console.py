@@ -15,6 +15,7 @@ TABS = {
     "reports/": "Reports",
     "gold/": "Gold",
     "export/": "Export",
+    "team/": "Team",
     "settings/": "Settings",
 }
 

@@ -1,17 +1,36 @@
 from django.urls import include, path
 
-from console.urls import gold, llm, people, prolific, reports, rubrics, studies
+from console.urls import (
+    archive,
+    classifiers,
+    estimators,
+    gold,
+    llm,
+    people,
+    prolific,
+    reports,
+    rubrics,
+    studies,
+    team,
+)
 
 study_patterns = [
     *studies.study_patterns,
     *people.study_patterns,
     *prolific.study_patterns,
     *llm.study_patterns,
+    *classifiers.study_patterns,
+    *estimators.study_patterns,
     *reports.study_patterns,
     *gold.study_patterns,
+    *team.study_patterns,
+    *archive.study_patterns,
 ]
 urlpatterns = [
     *studies.urlpatterns,
     *rubrics.urlpatterns,
+    *team.urlpatterns,
+    *archive.urlpatterns,
+    path("api/", include("console.api.urls")),
     path("studies/<str:slug>/", include(study_patterns)),
 ]

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def messages(monkeypatch):
     sent = []
-    monkeypatch.setattr(tasks.step, "delay", sent.append)
+    monkeypatch.setattr(tasks.step, "apply_async", lambda args, queue: sent.extend(args))
     return sent
 
 
@@ -67,10 +67,10 @@ def test_the_sweep_sends_a_lost_message_again_once(kind, messages):
 
 
 def test_a_broker_that_is_down_loses_no_job(kind, monkeypatch, django_capture_on_commit_callbacks):
-    def refuse(job_id):
+    def refuse(args, queue):
         raise ConnectionRefusedError
 
-    monkeypatch.setattr(tasks.step, "delay", refuse)
+    monkeypatch.setattr(tasks.step, "apply_async", refuse)
     with django_capture_on_commit_callbacks(execute=True):
         control.start(kind(count_to_three), "thing:1")
     assert Job.objects.get().state == "queued"

@@ -1,4 +1,4 @@
-"""Safe with no configuration. docs/running.md lists the environment variables."""
+"""Where the server runs, and what it connects to."""
 
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,7 +10,7 @@ from rubricate.home import home, secret_key
 env = environ.Env()
 
 HOME = home()
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 # A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
@@ -36,36 +36,6 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-INSTALLED_APPS = [
-    "rubricate",
-    "console",
-    "reception",
-    "llm_autolabel",
-    "recruitment",
-    "reports",
-    "annotation",
-    "jobs",
-    "accounts",
-    "django.contrib.auth",
-    "django.contrib.contenttypes",
-    "django.contrib.humanize",
-    "django.contrib.messages",
-    "django.contrib.sessions",
-    "django.contrib.staticfiles",
-    "django_htmx",
-]
-MIDDLEWARE = [
-    "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
-    "django.middleware.common.CommonMiddleware",
-    "django.middleware.csrf.CsrfViewMiddleware",
-    "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
-    "django.contrib.messages.middleware.MessageMiddleware",
-    "django.middleware.clickjacking.XFrameOptionsMiddleware",
-]
 ROOT_URLCONF = "rubricate.urls"
 WSGI_APPLICATION = "rubricate.wsgi.application"
 TEMPLATES = [
@@ -98,10 +68,6 @@ if database["ENGINE"].endswith("sqlite3"):
 DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-AUTH_USER_MODEL = "accounts.User"
-LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
-PASSWORD_RESET_TIMEOUT = 24 * 60 * 60  # how long a sign-in link lasts
-
 USE_I18N = False
 TIME_ZONE = "UTC"
 
@@ -109,7 +75,6 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # no collectstatic step
 MEDIA_ROOT = HOME / "uploads"  # never served
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000  # a page of 100 items, each with a long checklist
 
 LOCAL_BROKER = HOME / "broker.sqlite3"
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="") or f"sqla+sqlite:///{LOCAL_BROKER}"

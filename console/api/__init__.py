@@ -1,0 +1,1 @@
+"""The REST API. Each endpoint calls the function that its page calls."""

@@ -1,0 +1,4 @@
+from django.urls import URLPattern
+
+study_patterns: list[URLPattern] = []
+urlpatterns: list[URLPattern] = []

@@ -1,0 +1,1 @@
+"""Which pretrained models may be loaded."""

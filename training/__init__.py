@@ -1,0 +1,1 @@
+"""Small models: classifiers as raters and scorers, distilling, and estimators of PONOS."""
