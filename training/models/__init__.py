@@ -1,0 +1,3 @@
+from training.models.base import HasFolder
+
+__all__ = ["HasFolder"]
