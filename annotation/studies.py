@@ -6,10 +6,12 @@ from itertools import count
 from django.db import transaction
 from django.utils.text import slugify
 
+from accounts.guests import check_not_guest
 from accounts.models import User
 from annotation import quotas
 from annotation.models import Arm, Dataset, LabelSet, Membership, RubricVersion, Study
 from annotation.readiness import check_arms, check_ready
+from annotation.roles import Role
 from annotation.studyfile import Settings
 from tabular.errors import InputError, did_you_mean
 
@@ -53,6 +55,7 @@ def create_study(
     *,
     is_demo: bool = False,
 ) -> Study:
+    check_not_guest(owner, "make studies")
     User.objects.select_for_update(no_key=True).get(pk=owner.pk)  # a double click makes one study
     check_name_is_free(owner, settings.name)
     study = Study.objects.create(
@@ -61,7 +64,7 @@ def create_study(
         is_demo=is_demo,
         **settings.model_dump(include=set(Settings.model_fields)),
     )
-    Membership.objects.create(study=study, user=owner)
+    Membership.objects.create(study=study, user=owner, role=Role.OWNER)
     for name, rubric in arms:
         add_arm(study, name, rubric)
     return study

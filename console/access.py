@@ -2,16 +2,22 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate
+from typing import Any, Concatenate, TypeVar
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from accounts.guests import NotAllowedError
 from accounts.models import User
+from annotation.logbook import Actor, Via
 from annotation.models import Study
+from annotation.roles import RIGHTS, Right, Role
 from tabular.errors import InputError
+
+View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 
 
 def researcher(request: HttpRequest) -> User:
@@ -19,20 +25,44 @@ def researcher(request: HttpRequest) -> User:
     return request.user
 
 
+def actor(request: HttpRequest) -> Actor:
+    return Actor(researcher(request), Via.PAGE)
+
+
+def needs(right: Right, *, post: Right | None = None) -> Callable[[View], View]:
+    """Put below `study_view`, to name the right for every method, or another for all but GET."""
+
+    def mark(view: View) -> View:
+        view.__dict__["rights"] = (right, post or right)
+        return view
+
+    return mark
+
+
 def study_view(
     view: Callable[Concatenate[HttpRequest, Study, ...], HttpResponseBase],
 ) -> Callable[..., HttpResponseBase]:
-    """Turn the URL's slug into a study that the researcher belongs to, or a 404.
+    """Turn the URL's slug into a study on which the user has the right: READ for GET and CHANGE
+    for the rest, unless the view `needs` another. Outsiders get a 404, and other roles a 403.
 
-    An InputError from an action sends them back to where they were, with its message.
+    Templates find the user's rights as `request.may.change` and so on. An InputError from an
+    action sends them back to where they were, with its message.
     """
+    to_get, to_post = getattr(view, "rights", (Right.READ, Right.CHANGE))
 
     @wraps(view)
     def wrapper(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
-        studies = Study.objects.of(request.user).select_related("dataset")
+        studies = Study.objects.of(request.user, Right.ENTER).with_role().select_related("dataset")
         study = get_object_or_404(studies, slug=slug)
+        held = RIGHTS[study.role]
+        if (to_get if request.method in ("GET", "HEAD") else to_post) not in held:
+            role = Role(study.role).label.lower()
+            raise PermissionDenied(f"Your role in “{study}” ({role}) does not allow this.")
+        request.__dict__["may"] = {right.value: right in held for right in Right}
         try:
             return view(request, study, **kwargs)
+        except NotAllowedError as error:
+            raise PermissionDenied(str(error)) from error
         except InputError as error:
             messages.error(request, str(error))
             back = request.headers.get("Referer", "")

@@ -4,6 +4,7 @@ from django.contrib.auth.models import Permission
 
 from accounts.models import User
 from annotation.models import Study
+from annotation.roles import Right
 from recruitment.models import Listing
 from tabular.errors import InputError
 
@@ -21,8 +22,7 @@ def let_spend(user: User, allowed: bool) -> None:
 
 
 def owns(user: User, study: Study) -> bool:
-    """The owner is the study's first researcher."""
-    return study.memberships.order_by("pk").values_list("user", flat=True).first() == user.pk
+    return study.allows(user, Right.OWN)
 
 
 def may_pay(user: User, listing: Listing) -> bool:

@@ -5,6 +5,7 @@ from annotation.models.labels import Label, LabelSet, Rater
 from annotation.models.participants import Assignment, Participant, Quota
 from annotation.models.rubrics import RubricVersion
 from annotation.models.studies import Arm, Membership, Study
+from annotation.models.teams import Invitation, Logbook, LogEntry
 
 __all__ = [
     "Arm",
@@ -12,10 +13,13 @@ __all__ = [
     "Dataset",
     "GoldSet",
     "ImportedSet",
+    "Invitation",
     "Item",
     "Label",
     "LabelSet",
     "LabelUpload",
+    "LogEntry",
+    "Logbook",
     "Membership",
     "Participant",
     "Quota",

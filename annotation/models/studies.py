@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotation.models.items import Dataset, Item
 from annotation.models.labels import Label, LabelSet
 from annotation.models.rubrics import RubricVersion
+from annotation.roles import Right, Role, roles_with
 from annotation.studyfile import Care, Quality
 from criteria import Outcome
 
@@ -27,9 +28,19 @@ class StudyQuerySet(models.QuerySet["Study"]):
     def live(self) -> "StudyQuerySet":
         return self.exclude(state=Study.State.DELETED)
 
-    def of(self, user: "AbstractBaseUser | AnonymousUser") -> "StudyQuerySet":
-        """The studies that a researcher belongs to. Every page starts from here."""
-        return self.live().filter(memberships__user=user.pk) if user.pk else self.none()
+    def of(
+        self, user: "AbstractBaseUser | AnonymousUser", right: Right = Right.READ
+    ) -> "StudyQuerySet":
+        """The studies on which a user holds a right. Every page starts from here."""
+        if not user.pk:
+            return self.none()
+        return self.live().filter(
+            memberships__user=user.pk, memberships__role__in=roles_with(right)
+        )
+
+    def with_role(self) -> "StudyQuerySet":
+        """After `of`: each study with that user's `role`."""
+        return self.annotate(role=F("memberships__role"))
 
 
 class Study(models.Model):
@@ -67,6 +78,8 @@ class Study(models.Model):
 
     objects = StudyQuerySet.as_manager()
 
+    role: str  # see StudyQuerySet.with_role
+
     def __str__(self) -> str:
         return self.name
 
@@ -94,6 +107,9 @@ class Study(models.Model):
     @property
     def n_tasks(self) -> int:
         return self.dataset.n_tasks if self.dataset else 0
+
+    def allows(self, user: "AbstractBaseUser | AnonymousUser", right: Right) -> bool:
+        return Study.objects.of(user, right).filter(pk=self.pk).exists()
 
     def items(self) -> models.QuerySet[Item]:
         return Item.objects.filter(dataset=self.dataset_id or 0)
@@ -133,6 +149,7 @@ class Study(models.Model):
 class Membership(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role, default=Role.RESEARCHER)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_membership")]

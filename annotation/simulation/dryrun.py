@@ -5,18 +5,22 @@ from collections.abc import Iterator
 
 from django.db import transaction
 
-from accounts.models import User
 from annotation import quotas, studies
 from annotation.models import Membership, Participant, Study
+from annotation.roles import Role
 from annotation.simulation.bot import Bot, Manner
 
 
 @transaction.atomic
 def start_dry_run(study: Study) -> Study:
-    """An open copy, for the same researchers. Only there do simulated raters count."""
-    first, *others = User.objects.filter(memberships__study=study).order_by("memberships")
-    copy = studies.copy_study(study, first, "dry run")
-    Membership.objects.bulk_create(Membership(study=copy, user=user) for user in others)
+    """An open copy, for the same team. Only there do simulated raters count."""
+    team = study.memberships.exclude(role=Role.ANNOTATOR).order_by("user__is_guest", "pk")
+    first = team.filter(role=Role.OWNER)[0]
+    copy = studies.copy_study(study, first.user, "dry run")
+    Membership.objects.bulk_create(
+        Membership(study=copy, user_id=other.user_id, role=other.role)
+        for other in team.exclude(pk=first.pk)
+    )
     copy.is_demo = copy.is_dry_run = True
     copy.save(update_fields=["is_demo", "is_dry_run"])
     studies.open_study(copy)
