@@ -1,0 +1,1 @@
+"""A study as one file, to keep or to take to another installation."""
