@@ -118,10 +118,18 @@ class Study(models.Model):
         """Its own label sets, and those that were imported with its items."""
         return LabelSet.objects.filter(Q(study=self) | Q(dataset=self.dataset_id or 0))
 
+    def admits(self, rater: str = "") -> Q:
+        """A filter for raters, or for rows with that path to one. Only a demo admits simulated."""
+        return Q() if self.is_demo else Q(**{f"{rater}__simulated".lstrip("_"): False})
+
+    def counted(self, labels: models.QuerySet[Label]) -> models.QuerySet[Label]:
+        return labels.filter(
+            self.admits("rater"), status=Label.Status.COUNTED, rater__excluded=False
+        )
+
     def counted_labels(self, label_set: LabelSet) -> models.QuerySet[Label]:
         """The labels of a set that may enter agreement and gold: one for a rater and item."""
-        labels = label_set.labels.filter(status=Label.Status.COUNTED, rater__excluded=False)
-        return labels if self.is_demo else labels.filter(rater__simulated=False)
+        return self.counted(label_set.labels.all())
 
     def outcomes(self) -> dict[str, Outcome]:
         """The outcomes of all arms. Where arms share a name, the first arm's describes it."""
