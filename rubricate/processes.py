@@ -1,4 +1,4 @@
-"""Running the web server and the worker together, and stopping them together."""
+"""Running the web server and the workers together, and stopping them together."""
 
 import http.client
 import logging
@@ -12,11 +12,16 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 
+from django.db import Error, connection
+
+from jobs.models import ACTIVE, Job
+from jobs.registry import DEFAULT_QUEUE, MODEL_KINDS, MODELS_QUEUE
 from tabular.errors import InputError
 
 logger = logging.getLogger(__name__)
 
 GRACE_SECONDS = 5
+MODELS_IDLE_SECONDS = 120
 
 
 def check_port_is_free(host: str, port: int) -> None:
@@ -38,12 +43,32 @@ def web_command(host: str, port: int, processes: int) -> list[str]:
     ]
 
 
-def worker_command() -> list[str]:
+def worker_command(queue: str = DEFAULT_QUEUE, threads: int = 4) -> list[str]:
     return [
         *(sys.executable, "-P", "-m", "celery", "--quiet", "--app", "rubricate.celery", "worker"),
-        *("--pool", "threads", "--concurrency", "4", "--loglevel", "WARNING"),
+        *("--pool", "threads", "--concurrency", str(threads), "--queues", queue),
+        *("--loglevel", "WARNING"),
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
     ]
+
+
+class ModelsWorker:
+    """Runs only while its queue has work, since PyTorch never gives its memory back."""
+
+    def __init__(self) -> None:
+        self.process: subprocess.Popen[bytes] | None = None
+        self.needed_at = 0.0
+
+    def tend(self) -> None:
+        if self.process and self.process.poll() is not None:
+            logger.warning("The models' worker stopped, with status %s.", self.process.returncode)
+            self.process = None
+        if _has_model_jobs():
+            self.needed_at = time.monotonic()
+            self.process = self.process or _start(worker_command(MODELS_QUEUE, threads=1))
+        elif self.process and time.monotonic() > self.needed_at + MODELS_IDLE_SECONDS:
+            _stop(self.process)
+            self.process = None
 
 
 def serve(host: str, port: int, processes: int, on_ready: Callable[[], None]) -> None:
@@ -53,7 +78,7 @@ def serve(host: str, port: int, processes: int, on_ready: Callable[[], None]) ->
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: stopping.set())
     web, worker = _start(web_command(host, port, processes)), _start(worker_command())
-    ready = False
+    models, ready = ModelsWorker(), False
     try:
         while not stopping.wait(1 if ready else 0.05):
             if web.poll() is not None:
@@ -63,8 +88,17 @@ def serve(host: str, port: int, processes: int, on_ready: Callable[[], None]) ->
             if ready and worker.poll() is not None:
                 logger.warning("The worker stopped, with status %s. Restarting.", worker.returncode)
                 worker = _start(worker_command())
+            models.tend()
     finally:
-        _stop(web, worker)
+        _stop(web, worker, *filter(None, [models.process]))
+
+
+def _has_model_jobs() -> bool:
+    try:
+        return Job.objects.filter(state__in=ACTIVE, kind__in=MODEL_KINDS).exists()
+    except Error:  # the database is away, and the next look connects afresh
+        connection.close()
+        return False
 
 
 @contextmanager

@@ -22,23 +22,20 @@ def serve(port: int, host: str, processes: int, demo: bool) -> None:
 
     Example: rubricate serve --demo --port 8080
     """
-    from rubricate import processes as servers
-
-    servers.check_port_is_free(host, port)
     start_django()
     from django.conf import settings
-    from django.db import connection
 
     from accounts.researchers import first_researcher, sign_in_path
+    from rubricate import processes as servers
     from rubricate.address import note_port, site_url
 
+    servers.check_port_is_free(host, port)
     if demo:
         from rubricate.demo import install_demo_once
 
         install_demo_once(first_researcher())
     note_port(port)
     link = site_url() + sign_in_path(first_researcher())
-    connection.close()
     # The local broker keeps every message for good, and the sweep sends again what is needed.
     settings.LOCAL_BROKER.unlink(missing_ok=True)
     os.environ["RUBRICATE_HOME"] = str(settings.HOME)
