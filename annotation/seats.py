@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import cast
 
 from django.db import transaction
 
@@ -44,11 +45,13 @@ def _load(study_token: str, key: str) -> Participant | None:
     if not arms:
         return None
     [arm] = arms
-    [study] = sql.select(Study, "id = %s", arm.study_id)
+    participant, rater, study, rubric = sql.select_joined(
+        (Participant, Rater, Study, RubricVersion),
+        """annotation_participant.key = %s AND annotation_rater.id = annotation_participant.rater_id
+        AND annotation_study.id = %s AND annotation_rubricversion.id = %s""",
+        *(key, arm.study_id, arm.rubric_id),
+    )
     if study.token != study_token or study.state == Study.State.DELETED:
         return None
-    [participant] = sql.select(Participant, "key = %s", key)
-    [participant.rater] = sql.select(Rater, "id = %s", participant.rater_id)
-    [arm.rubric] = sql.select(RubricVersion, "id = %s", arm.rubric_id)
-    arm.study, participant.arm = study, arm
-    return participant
+    arm.study, arm.rubric, participant.arm, participant.rater = study, rubric, arm, rater
+    return cast(Participant, participant)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper as Database
+from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=models.Model)
 
@@ -27,17 +28,21 @@ def rows(statement: str, *params: object) -> list[tuple[Any, ...]]:
 
 
 def select(model: type[M], where: str, *params: object, lock: bool = False) -> list[M]:
-    db = _database()
+    db, reader = _database(), _reader(model)
     # SQLite needs no row lock: its immediate transactions already exclude each other.
     tail = " FOR NO KEY UPDATE" if lock and db.features.has_select_for_update else ""
-    head, names, converters = _reader(model)
-    found = []
-    for row in _fetch(db, f"{head} WHERE {where}{tail}", params):
-        values = list(row)
-        for index, column, convert in converters:
-            values[index] = convert(values[index], column, db)
-        found.append(model.from_db(db.alias, names, values))
-    return found
+    statement = f"SELECT {reader.columns} FROM {model._meta.db_table} WHERE {where}{tail}"
+    return [reader.instance(db, row) for row in _fetch(db, statement, params)]
+
+
+def select_joined(kinds: Sequence[type[models.Model]], where: str, *params: object) -> list[Any]:
+    """One instance of each model, from the one row that `where` makes of their tables."""
+    db, readers = _database(), [_reader(kind) for kind in kinds]
+    columns = ", ".join(reader.columns for reader in readers)
+    tables = ", ".join(kind._meta.db_table for kind in kinds)
+    [row] = _fetch(db, f"SELECT {columns} FROM {tables} WHERE {where}", params)
+    values = iter(row)
+    return [reader.instance(db, values) for reader in readers]
 
 
 def insert(instance: models.Model) -> None:
@@ -110,14 +115,29 @@ def _fields(model: type[models.Model]) -> dict[str, "models.Field[Any, Any]"]:
     return {field.attname: field for field in model._meta.concrete_fields}
 
 
-@cache
-def _reader(model: type[models.Model]) -> tuple[str, list[str], list[tuple[int, Any, Any]]]:
-    """The start of a SELECT, its columns, and the functions that make Python values of them."""
-    db, table = _database(), model._meta.db_table
-    columns: list[Any] = [field.get_col(table) for field in _fields(model).values()]
-    converters = [
-        (index, column, convert)
-        for index, column in enumerate(columns)
-        for convert in db.ops.get_db_converters(column) + column.get_db_converters(db)
-    ]
-    return f"SELECT {_quoted(_fields(model))} FROM {table}", list(_fields(model)), converters
+class _Reader:
+    """Makes a model's instances of its columns."""
+
+    def __init__(self, model: type[models.Model]) -> None:
+        db, table = _database(), model._meta.db_table
+        self.model, self.names = model, list(_fields(model))
+        self.columns = ", ".join(f'{table}."{name}"' for name in self.names)
+        columns: dict[str, Any] = {name: f.get_col(table) for name, f in _fields(model).items()}
+        self.converters = [
+            (name, column, convert)
+            for name, column in columns.items()
+            for convert in db.ops.get_db_converters(column) + column.get_db_converters(db)
+        ]
+
+    def instance(self, db: Database, values: Iterable[Any]) -> Any:
+        """As unpickling does it: `__init__` would cost more than the query."""
+        state = dict(zip(self.names, values, strict=False))
+        for name, column, convert in self.converters:
+            state[name] = convert(state[name], column, db)
+        instance = object.__new__(self.model)
+        instance.__dict__, instance._state = state, ModelState()
+        instance._state.db, instance._state.adding = db.alias, False
+        return instance
+
+
+_reader = cache(_Reader)

@@ -58,6 +58,10 @@ class TaskForm:
         return None if self.errors else cleaned
 
     @property
+    def is_blank(self) -> bool:
+        return not self.errors and not any(self.raw)
+
+    @property
     def is_live(self) -> bool:
         """Whether the page has to ask the server what a change of answer means."""
         rubric = self.rubric

@@ -31,10 +31,8 @@ def links_for(token: str) -> Links:
 
 def page(request: HttpRequest, token: str, name: str, **context: Any) -> HttpResponse:
     """Without the context processors, which these pages have no use for."""
-    # A variable that is missing costs a template more than one that is false.
-    usual = {"preview": None, "already_saved": False, "csrf_token": get_token(request)}
-    context = usual | {"links": links_for(token), "request": request} | context
-    return HttpResponse(render_to_string(f"annotation/{name}.html", context))
+    usual = {"csrf_token": get_token(request), "links": links_for(token), "request": request}
+    return HttpResponse(render_to_string(f"annotation/{name}.html", usual | context))
 
 
 def key_of(request: HttpRequest) -> str:

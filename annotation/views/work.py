@@ -17,6 +17,7 @@ from annotation.models import Arm, Assignment, Participant, Study
 from annotation.seats import assignment_at, put_down, seated
 from annotation.taskform import TaskForm, render_live, whole_number
 from annotation.views.pages import absolute, key_of, links_for, page, participant_of
+from annotation.views.taskpage import blank_task_page
 
 Page = tuple[str, dict[str, Any]]  # a template's name and its context
 
@@ -31,6 +32,8 @@ def work(request: HttpRequest, token: str) -> HttpResponse:
             return leave(links_for(token).entry)
         name, context = _act(request, participant) or _current(participant)
     # After the commit: the page that acknowledges a label is never sent for one that was lost.
+    if name == "task" and context["form"].is_blank:
+        return blank_task_page(request, token, **context)
     return page(request, token, name, study=participant.arm.study, **context)
 
 
