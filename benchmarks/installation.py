@@ -9,9 +9,11 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import httpx
+import psutil
 
 COMMAND = str(Path(sys.executable).with_name("rubricate"))
 
@@ -65,13 +67,35 @@ class Installation:
             finally:
                 self.server.terminate()
 
+    def pss_mib(self) -> float:
+        """Of the server and all that it started. Pages that they share count once."""
+        return float(sum(process.memory_full_info().pss for process in self._processes()) / 2**20)
+
+    def wait_until_idle(self) -> None:
+        """The worker is still importing when the web server first answers."""
+        before, now = -1.0, 0.0
+        while now - before > 0.05:
+            time.sleep(0.5)
+            before, now = now, sum(sum(process.cpu_times()[:2]) for process in self._processes())
+
+    def _processes(self) -> list[psutil.Process]:
+        server = psutil.Process(self.server.pid)
+        return [server, *server.children(recursive=True)]
+
+
+_tls = cache(httpx.create_ssl_context)  # each client would read all certificates again
+
 
 class Annotator:
     """Sends each page's form as a browser would, on a new connection every time."""
 
     def __init__(self, url: str, entry_path: str) -> None:
         self.http = httpx.Client(
-            base_url=url, headers={"Connection": "close"}, follow_redirects=True, trust_env=False
+            base_url=url,
+            headers={"Connection": "close"},
+            follow_redirects=True,
+            trust_env=False,
+            verify=_tls(),
         )
         self.page = self.http.get(entry_path).raise_for_status().text
         self.press("agree")

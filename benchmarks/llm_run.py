@@ -18,7 +18,7 @@ from typing import Any
 import click
 import httpx
 
-from benchmarks.save_and_next import Site
+from benchmarks.labelling import Site
 
 LATENCY, CONCURRENCY = 0.4, 32
 WARM_UP_CALLS = 2 * CONCURRENCY

@@ -1,0 +1,1 @@
+"""Rubricate and its peers on the same work, in one sitting."""
