@@ -9,6 +9,7 @@ from rubricate.settings.training import *  # noqa: F403
 INSTALLED_APPS = [
     "rubricate",
     "console",
+    "archive",
     "training",
     "reception",
     "llm_autolabel",
