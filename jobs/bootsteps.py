@@ -1,34 +1,39 @@
-"""The sweep's clock. It runs in each worker, so it needs no scheduler and no broker message."""
+"""What a worker does beside its jobs."""
 
-import logging
 import threading
 from typing import Any
 
 from celery import bootsteps
+from django.conf import settings
 
-logger = logging.getLogger(__name__)
-
-SECONDS = 2
+from jobs import clock
 
 
 class Sweeper(bootsteps.StartStopStep):  # type: ignore[misc]
+    """Where no scheduler runs, each worker sweeps."""
+
     requires = ("celery.worker.components:Pool",)  # a prefork pool forks before the thread starts
+
+    def include_if(self, parent: Any) -> bool:
+        return bool(settings.WORKERS_SWEEP)
 
     def start(self, parent: Any) -> None:
         self.stopped = threading.Event()
-        threading.Thread(target=self.run, daemon=True).start()
+        threading.Thread(target=clock.sweep_until, args=[self.stopped], daemon=True).start()
 
     def stop(self, parent: Any) -> None:
         self.stopped.set()
 
-    def run(self) -> None:
-        from django.db import close_old_connections
 
-        from jobs.sweep import sweep
+class Pulse(bootsteps.StartStopStep):  # type: ignore[misc]
+    """A step of the consumer, so it stops while the worker can't take messages."""
 
-        while not self.stopped.wait(SECONDS):
-            try:
-                close_old_connections()
-                sweep()
-            except Exception:
-                logger.exception("The sweep failed, and will run again")
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+    beat: Any = None
+
+    def start(self, parent: Any) -> None:
+        self.beat = parent.timer.call_repeatedly(clock.SECONDS, clock.pulse)
+
+    def stop(self, parent: Any) -> None:
+        if self.beat:
+            self.beat.cancel()

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
-from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.db import Error, connection
 from django.utils import timezone
 
 from jobs.models import ACTIVE, Interrupted, Job, NotYet
+from jobs.outages import is_outage
 from jobs.presence import present
 from jobs.registry import HANDLERS
 from tabular.errors import InputError
@@ -45,9 +46,12 @@ def _run_step(job_id: int, lease: str) -> bool:
         return False
     except InputError as error:
         message = str(error)
-    except (OperationalError, InterfaceError):
-        raise  # The database is away. The lease runs out, and the sweep resumes the job.
-    except Exception:
+    except Exception as error:
+        if is_outage(error):
+            # The sweep resumes it. A lease that ran out would count as a worker's death.
+            with suppress(Error):
+                job.update_if_held(lease="", deaths=0)
+            raise
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
         message = "An unexpected error stopped it. The server's log has the details."
     except KeyboardInterrupt:
@@ -63,7 +67,7 @@ def _heartbeat(job: Job) -> Iterator[None]:
 
     def beat() -> None:
         while not stop.wait(HEARTBEAT.total_seconds()):
-            with suppress(DatabaseError):  # the next beat tries again
+            with suppress(Error):  # the next beat tries again
                 job.update_if_held()
             connection.close()
 

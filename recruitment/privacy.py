@@ -1,6 +1,5 @@
 """Keeping Prolific's ids out of whatever is written down."""
 
-import logging
 import re
 
 PROLIFIC_ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{24}(?![0-9a-f])", re.IGNORECASE)
@@ -9,10 +8,3 @@ IN_A_LINK = re.compile(r"\b(PROLIFIC_PID|SESSION_ID|prolific_token|pass)=[^&\s\"
 
 def without_ids(text: str) -> str:
     return PROLIFIC_ID.sub("[id]", IN_A_LINK.sub(r"\1=[id]", text))
-
-
-class Formatter(logging.Formatter):
-    """For the server's log, where a traceback or a request's line may quote an id."""
-
-    def format(self, record: logging.LogRecord) -> str:
-        return without_ids(super().format(record))

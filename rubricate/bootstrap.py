@@ -5,7 +5,7 @@ import os
 from tabular.errors import InputError
 
 
-def start_django() -> None:
+def start_django(*, migrate: bool = True) -> None:
     """Load the settings and bring the database up to date."""
     import django
     from django.core.management import call_command
@@ -14,6 +14,8 @@ def start_django() -> None:
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rubricate.settings")
     django.setup()
+    if not migrate:
+        return
     try:
         executor = MigrationExecutor(connection)
     except OperationalError as error:

@@ -5,7 +5,7 @@ from typing import Any
 
 from celery import Celery, signals
 
-from jobs.bootsteps import Sweeper
+from jobs.bootsteps import Pulse, Sweeper
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "rubricate.settings")
 
@@ -14,6 +14,7 @@ app.set_default()  # "current" is per thread, and the web server has many
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 app.steps["worker"].add(Sweeper)
+app.steps["consumer"].add(Pulse)
 
 
 @signals.worker_init.connect  # type: ignore[untyped-decorator]

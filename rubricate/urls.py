@@ -11,6 +11,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
     return HttpResponse("ok", content_type="text/plain")
 
 
+handler500 = "rubricate.errors.server_error"
 urlpatterns = [
     path("", include("recruitment.urls")),
     path("s/<slug:token>/", include("annotation.urls")),

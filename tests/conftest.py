@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.browser"]
+collect_ignore = ["test_stack"]  # needs servers of its own: `pytest tests/test_stack` runs it
 
 settings.register_profile(
     "quick",

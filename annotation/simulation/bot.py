@@ -31,12 +31,19 @@ SECONDS_AN_ITEM, SECONDS_A_QUESTION, SECONDS_A_ROW, SECONDS_TO_READ = 4, 2, 0.5,
 HASTE = 0.1  # a careless bot's share of those times
 
 
+class Browser(Client):
+    def request(self, **request: Any) -> Any:
+        """Over HTTPS, or a deployed server would answer each form with a redirect."""
+        site = {"HTTP_HOST": "localhost", "HTTP_ORIGIN": "https://localhost"}
+        return super().request(**request | site | {"wsgi.url_scheme": "https"})
+
+
 class Bot:
     def __init__(
         self, study: Study, manner: Manner, rng: random.Random, truth: Truth = answers.made_up
     ) -> None:
         self.study, self.manner, self.rng, self.truth = study, manner, rng, truth
-        self.client = Client(enforce_csrf_checks=True, headers={"host": "localhost"})
+        self.client = Browser(enforce_csrf_checks=True)
 
     def take_part(self) -> Participant:
         study = self.study
