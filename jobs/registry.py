@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from jobs.models import Job
+from jobs.queues import DEFAULT_QUEUE, MODELS_QUEUE
 
 Handler = Callable[[Job], bool]
 
 HANDLERS: dict[str, Handler] = {}
 PERIODIC: list[Callable[[], None]] = []
 
-DEFAULT_QUEUE, MODELS_QUEUE = "celery", "models"
 MODEL_KINDS: set[str] = set()
 
 

@@ -2,6 +2,7 @@
 
 import http.client
 import logging
+import math
 import os
 import signal
 import socket
@@ -9,19 +10,21 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NoReturn
 
-from django.db import Error, connection
-
-from jobs.models import ACTIVE, Job
-from jobs.registry import DEFAULT_QUEUE, MODEL_KINDS, MODELS_QUEUE
+from jobs.queues import DEFAULT_QUEUE, MODELS_QUEUE
 from tabular.errors import InputError
 
 logger = logging.getLogger(__name__)
 
 GRACE_SECONDS = 5
 MODELS_IDLE_SECONDS = 120
+MODELS_WANTED = "models-wanted"  # a file that the sweep makes in RUBRICATE_HOME
+LINK_VARIABLE = "RUBRICATE_SIGN_IN_LINK"
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def check_port_is_free(host: str, port: int) -> None:
@@ -45,7 +48,8 @@ def web_command(host: str, port: int, processes: int) -> list[str]:
 
 def worker_command(queue: str = DEFAULT_QUEUE, threads: int = 4) -> list[str]:
     return [
-        *(sys.executable, "-P", "-m", "celery", "--quiet", "--app", "rubricate.celery", "worker"),
+        *(sys.executable, "-P", "-m", "celery", "--quiet", "--skip-checks"),
+        *("--app", "rubricate.celery", "worker"),
         *("--pool", "threads", "--concurrency", str(threads), "--queues", queue),
         *("--loglevel", "WARNING"),
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
@@ -57,34 +61,44 @@ class ModelsWorker:
 
     def __init__(self) -> None:
         self.process: subprocess.Popen[bytes] | None = None
-        self.needed_at = 0.0
+        self.wanted_at = -math.inf
 
     def tend(self) -> None:
         if self.process and self.process.poll() is not None:
             logger.warning("The models' worker stopped, with status %s.", self.process.returncode)
             self.process = None
-        if _has_model_jobs():
-            self.needed_at = time.monotonic()
+        with suppress(FileNotFoundError):
+            Path(os.environ["RUBRICATE_HOME"], MODELS_WANTED).unlink()
+            self.wanted_at = time.monotonic()
+        if time.monotonic() < self.wanted_at + MODELS_IDLE_SECONDS:
             self.process = self.process or _start(worker_command(MODELS_QUEUE, threads=1))
-        elif self.process and time.monotonic() > self.needed_at + MODELS_IDLE_SECONDS:
+        elif self.process:
             _stop(self.process)
             self.process = None
 
 
-def serve(host: str, port: int, processes: int, on_ready: Callable[[], None]) -> None:
+def hand_over(host: str, port: int, processes: int, link: str) -> NoReturn:
+    """Serve from a new interpreter in this process, which needs a fifth of Django's memory."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until `serve` has its handlers
+    os.environ[LINK_VARIABLE] = link  # other users can read a command line
+    command = [sys.executable, "-P", "-m", __name__, host, str(port), str(processes)]
+    os.execv(sys.executable, command)
+
+
+def serve(host: str, port: int, processes: int, link: str) -> None:
     """Run until Ctrl-C or SIGTERM. A worker that dies is started again."""
     stopping = threading.Event()
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda *_: stopping.set())
+    for number in STOP_SIGNALS:
+        signal.signal(number, lambda *_: stopping.set())
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     web, worker = _start(web_command(host, port, processes)), _start(worker_command())
     models, ready = ModelsWorker(), False
     try:
         while not stopping.wait(1 if ready else 0.05):
             if web.poll() is not None:
-                raise InputError(f"The web server stopped, with status {web.returncode}.")
+                sys.exit(f"Error: The web server stopped, with status {web.returncode}.")
             if not ready and (ready := _answers(host, port)):
-                on_ready()
+                _announce(link)
             if ready and worker.poll() is not None:
                 logger.warning("The worker stopped, with status %s. Restarting.", worker.returncode)
                 worker = _start(worker_command())
@@ -93,12 +107,10 @@ def serve(host: str, port: int, processes: int, on_ready: Callable[[], None]) ->
         _stop(web, worker, *filter(None, [models.process]))
 
 
-def _has_model_jobs() -> bool:
-    try:
-        return Job.objects.filter(state__in=ACTIVE, kind__in=MODEL_KINDS).exists()
-    except Error:  # the database is away, and the next look connects afresh
-        connection.close()
-        return False
+def _announce(link: str) -> None:
+    print(f"Rubricate is running, with its data in {os.environ['RUBRICATE_HOME']}", file=sys.stderr)
+    print("Ctrl-C stops it. Sign in with this link, which works once:\n", file=sys.stderr)
+    print(link, flush=True)
 
 
 @contextmanager
@@ -107,9 +119,6 @@ def _ctrl_c_held_back() -> Iterator[None]:
 
     This process hears it afterwards, and stops the children with SIGTERM.
     """
-    if sys.platform == "win32":
-        yield
-        return
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
@@ -124,6 +133,7 @@ def _start(command: list[str]) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         command,
         cwd=os.environ["RUBRICATE_HOME"],
+        env={"MALLOC_ARENA_MAX": "2", **os.environ},  # glibc would keep a heap for each thread
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,  # banners; logs go to standard error
     )
@@ -146,3 +156,7 @@ def _answers(host: str, port: int) -> bool:
         web.request("GET", "/healthz", headers={"Host": "localhost"})
         return web.getresponse().status == 200
     return False
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), os.environ.pop(LINK_VARIABLE))

@@ -46,12 +46,14 @@ def participant_of(request: HttpRequest, token: str) -> Participant | None:
     return people.filter(key=key_of(request), arm__study__token=token).first()
 
 
-def remember(response: HttpResponse, token: str, key: str) -> HttpResponse:
+def remember(
+    response: HttpResponse, token: str, key: str, seconds: int | None = COOKIE_SECONDS
+) -> HttpResponse:
     """The cookie's path is the study's, so that one browser can take part in several."""
     response.set_cookie(
         COOKIE,
         key,
-        max_age=COOKIE_SECONDS,
+        max_age=seconds,
         path=links_for(token).entry,
         secure=settings.SESSION_COOKIE_SECURE,
         httponly=True,

@@ -22,14 +22,16 @@ def serve(port: int, host: str, processes: int, demo: bool) -> None:
 
     Example: rubricate serve --demo --port 8080
     """
-    start_django()
-    from django.conf import settings
-
-    from accounts.researchers import first_researcher, sign_in_path
     from rubricate import processes as servers
-    from rubricate.address import note_port, site_url
 
     servers.check_port_is_free(host, port)
+    start_django()
+    from django.conf import settings
+    from django.db import connection
+
+    from accounts.researchers import first_researcher, sign_in_path
+    from rubricate.address import note_port, site_url
+
     if demo:
         from rubricate.demo import install_demo_once
 
@@ -39,10 +41,5 @@ def serve(port: int, host: str, processes: int, demo: bool) -> None:
     # The local broker keeps every message for good, and the sweep sends again what is needed.
     settings.LOCAL_BROKER.unlink(missing_ok=True)
     os.environ["RUBRICATE_HOME"] = str(settings.HOME)
-
-    def announce() -> None:
-        click.echo(f"Rubricate is running, with its data in {settings.HOME}", err=True)
-        click.echo("Ctrl-C stops it. Sign in with this link, which works once:\n", err=True)
-        click.echo(link)
-
-    servers.serve(host, port, processes, announce)
+    connection.close()
+    servers.hand_over(host, port, processes, link)

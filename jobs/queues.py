@@ -1,0 +1,3 @@
+"""The names of the Celery queues."""
+
+DEFAULT_QUEUE, MODELS_QUEUE = "celery", "models"
