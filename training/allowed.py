@@ -11,6 +11,7 @@ from training import extra
 Role = Literal["encoders", "classifiers", "generators"]
 
 MAX_NAME = 500
+NOT_FOUND = "there is no such folder, and Hugging Face has no such model or can't be reached."
 
 
 def names(role: Role) -> list[str]:
@@ -40,3 +41,8 @@ def for_operator(name: str) -> str:
 def short(name: str) -> str:
     """Without its publisher, or the folders above it."""
     return Path(name).name
+
+
+def shown(name: str) -> str:
+    """For messages and downloads, which keep the server's paths to themselves."""
+    return short(name) if Path(name).is_absolute() else name

@@ -12,7 +12,7 @@ import transformers
 from safetensors import SafetensorError
 
 from tabular.errors import InputError
-from training.allowed import short
+from training.allowed import NOT_FOUND, shown
 
 logger = logging.getLogger(__name__)
 
@@ -69,8 +69,8 @@ def _explained(name: str) -> Iterator[None]:
         raise
     except (OSError, ValueError, ImportError, SafetensorError) as error:
         logger.info("Loading %s failed", name, exc_info=True)
-        shown = short(name) if Path(name).is_absolute() else name
-        raise InputError(f"The model “{shown}” can't be loaded: {_cause(name, error)}") from error
+        cause = _cause(name, error)
+        raise InputError(f"The model “{shown(name)}” can't be loaded: {cause}") from error
 
 
 def _cause(name: str, error: Exception) -> str:
@@ -89,4 +89,4 @@ def _cause(name: str, error: Exception) -> str:
         return "it is not the kind of model that this needs."
     if Path(name).is_dir():
         return "its folder lacks a configuration or a tokenizer that transformers can read."
-    return "there is no such folder, and Hugging Face has no such model or can't be reached."
+    return NOT_FOUND

@@ -1,0 +1,81 @@
+"""Running a text classifier quickly: each text once, in batches of like length."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+
+from tabular.errors import InputError
+from training import pretrained
+from training.loop import has_bfloat16
+
+Logits = NDArray[np.float32]
+
+MAX_TOKENS = 512
+MAX_CHARACTERS = 40 * MAX_TOKENS  # spares the tokenizer the rest of a very long text
+TOKENS_A_BATCH = {"cpu": 1024}
+TOKENS_ON_A_GPU = 8192
+# bfloat16 moves a logit by a few hundredths, so it is trusted only with a lead far above that.
+SAFE_MARGIN = 0.5
+
+
+class Network:
+    """A classifier with its tokenizer. `tick` is called before each batch, and may raise."""
+
+    def __init__(self, name: str | Path, tick: Callable[[], None] = lambda: None, **head: Any):
+        auto_class = transformers.AutoModelForSequenceClassification
+        self.model = pretrained.load_model(auto_class, name, **head)
+        self.tokenizer = pretrained.load_tokenizer(name)
+        self.tick = tick
+        if self.tokenizer.pad_token is None:
+            raise InputError("This model can't pad its texts, as an encoder does. Choose another.")
+        positions = getattr(self.model.config, "max_position_embeddings", MAX_TOKENS)
+        self.tokenizer.model_max_length = min(
+            MAX_TOKENS, self.tokenizer.model_max_length, positions if positions > 0 else MAX_TOKENS
+        )
+
+    def tokens(self, texts: Sequence[str]) -> list[list[int]]:
+        cut = [text[:MAX_CHARACTERS] for text in texts]
+        return list(self.tokenizer(cut, truncation=True)["input_ids"])
+
+    def forward(self, tokens: Sequence[list[int]]) -> torch.Tensor:
+        batch = self.tokenizer.pad({"input_ids": list(tokens)}, return_tensors="pt")
+        logits: torch.Tensor = self.model(**batch.to(self.model.device)).logits
+        return logits.float()
+
+    def logits(self, texts: Sequence[str], *, rough: bool = False) -> Logits:
+        """A row for each text. `rough` computes in bfloat16."""
+        places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+        tokens = self.tokens(list(places))
+        found = np.empty((len(places), self.model.config.num_labels), np.float32)
+        kind = self.model.device.type
+        # Autocast keeps its bfloat16 copies of the weights under no_grad, not in inference mode.
+        precision = torch.autocast(kind, torch.bfloat16, enabled=rough)
+        with pretrained.memory_explained(), torch.no_grad(), precision:
+            for batch in _batches(tokens, TOKENS_A_BATCH.get(kind, TOKENS_ON_A_GPU)):
+                self.tick()
+                found[batch] = self.forward([tokens[at] for at in batch]).cpu().numpy()
+        return found[[places[text] for text in texts]]
+
+    def deciding_logits(self, texts: Sequence[str], margin: Callable[[Logits], Logits]) -> Logits:
+        """Logits that give the labels of float32, at nearly the speed of bfloat16. `margin` says
+        how far each row is from getting another label; the close calls are computed again."""
+        found = self.logits(texts, rough=has_bfloat16())
+        close = np.flatnonzero(~(margin(found) >= SAFE_MARGIN))
+        if has_bfloat16() and close.size:
+            found[close] = self.logits([texts[at] for at in close])
+        return found
+
+
+def _batches(tokens: Sequence[list[int]], budget: int) -> Iterator[list[int]]:
+    """The longest come first, so that a lack of memory shows at once."""
+    order = sorted(range(len(tokens)), key=lambda at: -len(tokens[at]))
+    start = 0
+    while start < len(order):
+        size = max(1, budget // max(1, len(tokens[order[start]])))
+        yield order[start : start + size]
+        start += size
