@@ -26,8 +26,7 @@ def check_can_import(study: Study) -> None:
 
 
 def check_size(file: "UploadedFile[bytes]") -> None:
-    if (file.size or 0) > limits.FILE_BYTES:
-        raise InputError(f"{file.name} is larger than {limits.FILE_BYTES >> 30} GiB. Split it.")
+    limits.check_file(file.size or 0, file.name or "The file")
 
 
 def rubrics_of(study: Study) -> list[Rubric]:

@@ -9,6 +9,7 @@ import polars as pl
 
 from reception.jsonlines import Progress, decode, frame_of, read_records
 from reception.sampling import CONVERSATIONS, UTTERANCES
+from tabular import limits
 from tabular.errors import InputError
 from tabular.table import Table
 
@@ -40,7 +41,7 @@ class Corpus:
         if self.path.suffix == ".jsonl":
             batches = read_records(self.path, UTTERANCE, progress)
         else:
-            frame = _frame(decode(self.path.read_bytes(), list, self.path.name), self.path)
+            frame = _frame(_whole(self.path, list), self.path)
             batches = [Table(self.path.name, frame, pl.int_range(1, len(frame) + 1, eager=True))]
         for batch in batches:
             if len(places := batch.places.filter(batch.frame["id"].is_null())):
@@ -83,9 +84,14 @@ def find_corpus(path: Path) -> Corpus | None:
     elif path.name not in UTTERANCES:
         return None
     file = path.with_name(CONVERSATIONS)
-    listed = decode(file.read_bytes(), dict, file.name) if file.is_file() else {}
+    listed = _whole(file, dict) if file.is_file() else {}
     records = [_metadata(entry) | {"post": id} for id, entry in listed.items()]
     return Corpus(path, frame_of(records, CONVERSATION))
+
+
+def _whole(path: Path, kind: type[Any]) -> Any:
+    limits.check_file(path.stat().st_size, path.name)
+    return decode(path.read_bytes(), kind, path.name)
 
 
 def _frame(utterances: list[Any], path: Path) -> pl.DataFrame:

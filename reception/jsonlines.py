@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from reception.compression import DAMAGE, unpacked
+from tabular import limits
 from tabular.errors import InputError
 from tabular.table import Table
 
@@ -20,26 +21,27 @@ Progress = Callable[[int, int], None]
 Schema = Mapping[str, pl.DataType]
 
 BATCH_ROWS = 100_000
-LONGEST_LINE = 2**24
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def read_lines(path: Path, progress: Progress) -> Generator[tuple[range, bytes]]:
     """Runs of whole lines, with their numbers. Progress counts the file's bytes."""
-    number, rest, size = 1, b"", path.stat().st_size
+    number, rest, total, size = 1, b"", 0, path.stat().st_size
     try:
         with path.open("rb") as file, ThreadPoolExecutor(1) as pool:
             pieces = unpacked(file)
             coming = pool.submit(next, pieces, None)
             while piece := coming.result():
+                limits.check_packing(path.name, size, total := total + len(piece))
                 progress(file.tell(), size)
                 coming = pool.submit(next, pieces, None)
                 if end := piece.rfind(b"\n") + 1:
                     count = int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")))
                     yield range(number, number + count), rest + memoryview(piece)[:end]
                     number, rest = number + count, b""
-                if len(rest := rest + piece[end:]) > LONGEST_LINE:
-                    raise InputError(f"{path.name}, line {number}: it is longer than 16 MiB.")
+                if len(rest := rest + piece[end:]) > limits.LINE_BYTES:
+                    most = limits.in_units(limits.LINE_BYTES)
+                    raise InputError(f"{path.name}, line {number}: it is longer than {most}.")
     except EOFError as error:
         cause = "the file is cut off here. Download or copy it again."
         raise InputError(f"{path.name}, line {number}: {cause}") from error

@@ -53,7 +53,7 @@ def read_batches(source: Source, roles: Mapping[str, bool], progress: Progress) 
         return
     table = _table(source, progress)
     frame = _by_role(table.frame, _find(table, source.columns, roles), roles)
-    is_dump = "json" in Path(table.name).suffix.lower() and _is_reddits(table.columns)
+    is_dump = "json" in _extension(source.path) and _is_reddits(table.columns)
     yield replace(table, frame=frame.with_columns(escaped=is_dump))
 
 
@@ -103,16 +103,22 @@ def _spell_parents(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _table(source: Source, progress: Progress) -> Table:
     path = source.path
+    how = {"encoding": source.encoding, "sheet": source.sheet, "name": path.name}
     if path.suffix.lower() not in ENDINGS:
-        name = path.name if path.suffix else f"{path.name}.jsonl"
-        return read_table(path, encoding=source.encoding, sheet=source.sheet, name=name)
+        return read_table(path, **how, extension=_extension(path))
     with TemporaryDirectory() as folder:
-        with (plain := Path(folder, path.stem)).open("wb") as file:
+        with (plain := Path(folder, "table")).open("wb") as file:
             for _, run in read_lines(path, progress):
                 file.write(run)
                 if file.tell() > limits.FILE_BYTES:
                     raise InputError(f"{path.name} is no Reddit dump, and too large for a table.")
-        return _table(Source(plain, encoding=source.encoding, sheet=source.sheet), progress)
+        return read_table(plain, **how, extension=_extension(path))
+
+
+def _extension(path: Path) -> str:
+    """Of what the file holds, once unpacked. Dumps have none."""
+    plain = Path(path.stem) if path.suffix.lower() in ENDINGS else path
+    return plain.suffix.lower() or ".jsonl"
 
 
 def _find(table: Table, named: Mapping[str, str], roles: Mapping[str, bool]) -> dict[str, str]:

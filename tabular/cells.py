@@ -5,6 +5,8 @@ import math
 from datetime import date, datetime, time
 from decimal import Decimal
 
+POINT_ZERO = r"^(-?[0-9]+)\.0+$"  # pandas saves a column of whole numbers so, where it has gaps
+
 
 class WrittenFloat(float):
     """A number from JSON that remembers its spelling, so that the id 1.10 is not 1.1."""

@@ -15,6 +15,7 @@ from tabular.table import RowError, Table
 SEPARATORS = "\t;|,"
 NO_SEPARATOR = "\ud800"  # half a character, which no text holds
 SAMPLE_LENGTH = 500_000
+LONG_LINE = f"the line is longer than {limits.in_units(limits.LINE_BYTES)}."
 DECLARED_SEPARATOR = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 BADLY_QUOTED = re.compile(r'(?<![^\t\r\n])"(?!(?:[^"\t\r\n]|"")*+"[\t\r\n])[^\r\n]*[\r\n]')
 
@@ -42,9 +43,17 @@ def _lines(text: str) -> Iterator[str]:
     return io.TextIOWrapper(data, "utf-8", "surrogatepass", newline="")
 
 
+def _short_lines(text: str) -> Iterator[str]:
+    """A line's cells are all made before they can be counted."""
+    for line in _lines(text):
+        if len(line) > limits.LINE_BYTES:
+            raise csv.Error(LONG_LINE)
+        yield line
+
+
 def _parse(text: str, separator: str, *, spaced: bool, quoted: bool) -> Iterator[Row]:
     reader = csv.reader(
-        _lines(text),
+        _lines(text) if len(text) <= limits.LINE_BYTES else _short_lines(text),
         delimiter=separator,
         skipinitialspace=spaced,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
@@ -59,6 +68,8 @@ def _parse(text: str, separator: str, *, spaced: bool, quoted: bool) -> Iterator
             cause = "a quote is opened and never closed. Is the file cut off?"
         elif "field limit" in str(error):
             cause = f"a quote is not closed, or a cell has over {limits.CELL_LENGTH:,} characters."
+        elif str(error) == LONG_LINE:
+            cause = LONG_LINE
         else:
             cause = 'a quote is not closed, or one inside a quoted text is not doubled ("").'
         raise RowError(number + 1, cause) from error

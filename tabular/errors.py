@@ -11,7 +11,7 @@ class InputError(ValueError):
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence with the nearest known word or, where none is near, with the known ones."""
     by_folded = {name.casefold(): name for name in known}
-    if near := difflib.get_close_matches(word.casefold(), by_folded, n=1):
+    if near := difflib.get_close_matches(word[:200].casefold(), by_folded, n=1):
         return f"Did you mean “{by_folded[near[0]]}”?"
     names = list(by_folded.values())
     if not names:

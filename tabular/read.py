@@ -1,31 +1,33 @@
 """Reading a user's file as a table of texts."""
 
-import re
 from pathlib import Path
 
-from tabular import limits
+from tabular import limits, parquet, workbook
 from tabular.delimited import read_delimited
 from tabular.errors import InputError
 from tabular.nested import unnest
-from tabular.parquet import read_parquet
 from tabular.records import read_json
 from tabular.table import RowError, Table, check_cells
-from tabular.text import decode
-from tabular.workbook import read_workbook
+from tabular.text import decode, unfenced
 
-__all__ = ["EXTENSIONS", "Table", "read_table"]
+__all__ = ["EXTENSIONS", "Table", "is_light", "read_table"]
 
 EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
-FENCED = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)  # as pasted from a chat
+LIGHT = limits.Size(cells=200_000, unpacked=2**22)
 
 
 def read_table(
-    path: Path, *, encoding: str | None = None, sheet: str | None = None, name: str | None = None
+    path: Path,
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    name: str | None = None,
+    extension: str | None = None,
 ) -> Table:
-    """The file's table. `name`, by default the path's, picks the format and heads messages."""
+    """The file's table. `name`, by default the path's, heads messages and gives the extension."""
     name = name or path.name
     try:
-        table = unnest(_read(path, name, encoding, sheet))
+        table = unnest(_read(path, name, extension or Path(name).suffix.lower(), encoding, sheet))
         check_cells(table)
     except RowError as error:
         raise InputError(f"{name}, {error}") from error
@@ -36,21 +38,36 @@ def read_table(
     return table
 
 
-def _read(path: Path, name: str, encoding: str | None, sheet: str | None) -> Table:
+def is_light(path: Path, name: str) -> bool:
+    """Whether `read_table` will be done, or refuse the file, in a second or so."""
+    if path.stat().st_size > LIGHT.unpacked:
+        return False
     extension = Path(name).suffix.lower()
+    try:
+        if extension == ".parquet":
+            size = parquet.check_size(path)
+        elif extension != ".xlsx":
+            return True
+        elif workbook.declared_size(path) > LIGHT.unpacked:
+            return False
+        else:
+            size = workbook.check_size(path)
+    except (InputError, *workbook.DAMAGED):
+        return True
+    return size.cells <= LIGHT.cells and size.unpacked <= LIGHT.unpacked
+
+
+def _read(path: Path, name: str, extension: str, encoding: str | None, sheet: str | None) -> Table:
     if extension not in EXTENSIONS:
         raise InputError(f"This kind of file can't be read. Save it as {', '.join(EXTENSIONS)}.")
     if path.is_file() and not path.stat().st_size:
         raise InputError("The file is empty.")
-    if path.stat().st_size > limits.FILE_BYTES:
-        raise InputError(f"The file is larger than {limits.FILE_BYTES >> 30} GiB. Split it.")
+    limits.check_file(path.stat().st_size)
     if extension == ".xlsx":
-        return read_workbook(name, path, sheet)
+        return workbook.read_workbook(name, path, sheet)
     if extension == ".parquet":
-        return read_parquet(name, path)
-    text = decode(path.read_bytes(), encoding)
-    if text.startswith("```") and (fenced := FENCED.fullmatch(text)):
-        text = fenced[1]
+        return parquet.read_parquet(name, path)
+    text = unfenced(decode(path.read_bytes(), encoding))
     if "json" in extension:
         return read_json(name, text, lines=extension != ".json")
     return read_delimited(name, text)

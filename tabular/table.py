@@ -87,7 +87,8 @@ def text_column(name: str, cells: Sequence[str], places: Sequence[int], unit: st
 
 
 def check_cells(table: Table) -> None:
-    """Refuses texts that some database would not store."""
+    """Refuses texts that some database would not store, and more text than a file could hold."""
+    limits.check_unpacked(sum(float(c.str.len_bytes().cast(pl.Int64).sum()) for c in table.frame))
     for column in table.frame:
         for faulty, cause in (
             (column.str.contains("\0", literal=True), "holds a NUL character. Remove it."),

@@ -1,11 +1,14 @@
 """Turning a file's bytes into text."""
 
+import re
+
 import charset_normalizer
 
 from tabular.errors import InputError
 
 # Left free to choose, the detector takes short French texts for Baltic ones.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+FENCED = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
@@ -26,3 +29,8 @@ def decode(data: bytes, encoding: str | None = None) -> str:
     if match is None:
         raise InputError("The file is not text in UTF-8, UTF-16 or Windows-1252.")
     return str(match)
+
+
+def unfenced(text: str) -> str:
+    """Less the ``` lines around what was pasted from a chat. Lines keep their numbers."""
+    return fenced[1] if text.startswith("```") and (fenced := FENCED.fullmatch(text)) else text

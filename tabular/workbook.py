@@ -3,8 +3,10 @@
 import re
 import zipfile
 import zlib
+from bisect import bisect
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -13,16 +15,19 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 from tabular import grid, limits
 from tabular.cells import cell_text
 from tabular.errors import InputError, did_you_mean
+from tabular.limits import Size
 from tabular.table import Table
 
 DAMAGED = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 FILLED_COLUMN = re.compile(rb' r="([A-Z]{1,3})\d+"[^<>/]*>')
 FILLED_ROW = re.compile(rb' r="[A-Z]{1,3}(\d{1,9})"[^<>/]*>')
+SHARED_USE = re.compile(rb' t="s"[^<>/]*>\s*<(?:x:)?v>(\d{1,9})<')
+SHARED_END = re.compile(rb"</(?:x:)?si>|<(?:x:)?si/>")
 
 
 def read_workbook(name: str, path: Path, sheet: str | None) -> Table:
     try:
-        _check_size(path)
+        check_size(path)
         with path.open("rb") as file:
             chosen = _choose(CalamineWorkbook.from_filelike(file), sheet)
     except DAMAGED as error:
@@ -35,7 +40,7 @@ def read_workbook(name: str, path: Path, sheet: str | None) -> Table:
 def sheet_names(path: Path) -> list[str]:
     """Of the visible sheets. There are none where the file is no workbook."""
     try:
-        _check_size(path)
+        check_size(path)
         with path.open("rb") as file:
             return _visible(CalamineWorkbook.from_filelike(file))
     except (*DAMAGED, InputError):
@@ -46,26 +51,54 @@ def _visible(book: CalamineWorkbook) -> list[str]:
     return [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
 
 
-def _check_size(path: Path) -> None:
-    """The reader holds a sheet's whole rectangle, which one stray cell can make vast."""
+def declared_size(path: Path) -> int:
     with zipfile.ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_BYTES:
-            raise InputError(f"The workbook unpacks to over {limits.UNPACKED_BYTES >> 30} GiB.")
+        return sum(part.file_size for part in archive.infolist())
+
+
+def check_size(path: Path) -> Size:
+    """The reader holds each sheet's whole rectangle, which one stray cell can make vast, and
+    copies a shared text into every cell that uses it."""
+    limits.check_unpacked(unpacked := declared_size(path))
+    with zipfile.ZipFile(path) as archive:
+        lengths, cells = _shared_lengths(archive), 0
         for part in archive.namelist():
             if "worksheets/" not in part:
                 continue
             rows, letters = 0, {b"A"}
-            with archive.open(part) as xml:
-                block = b""
-                while more := xml.read(2**22):
-                    block = block[-200:] + more
-                    letters.update(FILLED_COLUMN.findall(block))
-                    rows = max(rows, *map(int, FILLED_ROW.findall(block)), 0)
+            for _, block in _blocks(archive, part):
+                letters.update(FILLED_COLUMN.findall(block))
+                rows = max(rows, *map(int, FILLED_ROW.findall(block)), 0)
+                uses = map(int, SHARED_USE.findall(block))
+                unpacked += sum(lengths[index] for index in uses if index < len(lengths))
+                limits.check_unpacked(unpacked)
             last = max(letters, key=lambda column: (len(column), column)).decode()
+            columns = xl_cell_to_rowcol(f"{last}1")[1] + 1
             try:
-                limits.check_shape(rows, xl_cell_to_rowcol(f"{last}1")[1] + 1)
+                limits.check_shape(0, columns)
+                limits.check_shape(cells := cells + rows * columns, 1)
             except InputError as error:
                 raise InputError(f"A sheet reaches to cell {last}{rows}. {error}") from error
+    return Size(cells, unpacked)
+
+
+def _shared_lengths(archive: zipfile.ZipFile) -> list[int]:
+    ends = [0]
+    for part in archive.namelist():
+        if part.lower().endswith("sharedstrings.xml"):
+            for start, block in _blocks(archive, part):
+                found = [start + each.end() for each in SHARED_END.finditer(block)]
+                ends += found[bisect(found, ends[-1]) :]
+    return [after - before for before, after in pairwise(ends)]
+
+
+def _blocks(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[int, bytes]]:
+    """Each with its place. They overlap, so that every tag is whole in one of them."""
+    with archive.open(part) as xml:
+        block = b""
+        while more := xml.read(2**22):
+            block = block[-200:] + more
+            yield xml.tell() - len(block), block
 
 
 def _choose(book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
