@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from agreement.spelling import NO_VALUE
 from annotation.readiness import fields_of, outcomes_of
 from annotation.studyfile import ImportedLabels, ImportSpec, ItemsSpec
 from criteria import Outcome, Rubric
@@ -171,6 +172,8 @@ def _label_values(
             if (value := label_value(cell, labels.map, outcomes[labels.outcome])) is not None:
                 values[cell] = value
         except InputError as error:
+            if cell.strip().casefold() in NO_VALUE:  # as R and pandas write an empty cell
+                continue
             place = table.place((cells == cell).arg_true()[0])
             raise InputError(f"{table.name}, {place}, “{cells.name}”: {error}") from error
     return values

@@ -12,6 +12,7 @@ from pydantic import (
     StringConstraints,
 )
 
+from criteria.parts import lower_case
 from criteria.yamltree import NOT_TEXT
 
 MAX_ARMS = 20
@@ -120,8 +121,12 @@ class Settings(Strict):
     minutes_per_task: int = Field(
         default=30, ge=1, le=7 * 24 * 60, description="After that, it returns to the pool."
     )
-    recruitment: Literal["link", "prolific"] = Field(
-        default="link", description="Prolific adds a tab for its link, codes and pay."
+    recruitment: Annotated[Literal["link", "team", "prolific"], BeforeValidator(lower_case)] = (
+        Field(
+            default="link",
+            description="With team, only signed-in members of the study's team can label. Prolific "
+            "adds a tab for its link, codes and pay.",
+        )
     )
     content_warning: Prose = Field(
         default=DEFAULT_WARNING, max_length=10_000, description="Shown first. It may be empty."

@@ -68,6 +68,8 @@ def _explain(detail: ErrorDetails, model: type[BaseModel]) -> tuple[Keys, str]:
             return keys, f"Give at least {context['min_length']}."
         case "too_long":
             return keys, f"Give at most {context['max_length']:,}."
+    if detail["input"] is None and kind.endswith("_type"):
+        return keys, "Nothing follows this. Give it a value, or remove it."
     if kind.endswith(("_type", "_parsing", "_from_float")) and kind.split("_")[0] in EXPECTED:
         return keys, f"Expected {EXPECTED[kind.split('_')[0]]}."
     return keys, detail["msg"].replace("Input should", "This should") + "."

@@ -117,6 +117,8 @@ def compose(source: str) -> Node | None:
     if len(source) > MAX_CHARACTERS:
         raise YamlError([Problem(1, 1, f"The file is longer than {MAX_CHARACTERS:,} characters.")])
     source = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if source.startswith("```"):  # as pasted from a chat. As comments, they move nothing.
+        source = re.sub(r"(?m)^`(``\w* *)$", r"#\1", source)
     if bad := NOT_TEXT.search(source):
         _refuse_at(source, bad.start(), _not_text(bad[0]))
     yaml = YAML(typ="base", pure=True)

@@ -2,8 +2,9 @@
 
 import polars as pl
 
-from reception.quantities import numbers, seconds
+from reception.quantities import numbers, refuse_serial_days, seconds
 from tabular.errors import InputError
+from tabular.ids import without_point_zero
 from tabular.table import Table
 
 GONE = r"(?i)^\s*(\[deleted\]|\[removed\]|\[ removed by reddit \])?\s*$"
@@ -40,6 +41,7 @@ def clean_comments(batch: Table) -> pl.DataFrame:
         raise InputError(f"{place(nameless[0])}: the reply has no id.")
     score = pl.Series(numbers(frame["score"], place), nan_to_null=True)
     time = pl.Series(seconds(frame["time"], place), nan_to_null=True)
+    refuse_serial_days(frame["time"], time, place)
     return frame.with_columns(score=score, time=time).filter(pl.col("key") != "").drop("above")
 
 
@@ -60,4 +62,4 @@ def _is_missing(column: str) -> pl.Expr:
 def _key(column: str) -> pl.Expr:
     """Without Reddit's prefix, or the `.0` that pandas adds in a column of numbers with gaps."""
     bare = pl.col(column).str.strip_chars().str.strip_prefix("t1_").str.strip_prefix("t3_")
-    return pl.when(bare.str.contains(r"^\d+\.0$")).then(bare.str.head(-2)).otherwise(bare)
+    return without_point_zero(bare)

@@ -11,6 +11,7 @@ from django.utils import timezone
 from recruitment import acts, statuses
 from recruitment.links import normal_id
 from recruitment.models import Listing, Submission
+from tabular.cells import POINT_ZERO
 from tabular.errors import InputError
 
 MOST_BYTES = 20 * 2**20
@@ -78,7 +79,9 @@ def import_export(listing: Listing, who: object, path: Path, name: str | None = 
 
 
 def _answer(cell: str) -> str:
-    return "" if cell.casefold() in NO_ANSWER else cell.rstrip(".")[:MOST_CHARACTERS]
+    """Spelled so that equal answers count as one, whichever program the file has been through."""
+    text = re.sub(POINT_ZERO, r"\1", cell.rstrip(".").replace("’", "'"))
+    return "" if cell.casefold() in NO_ANSWER else text[:MOST_CHARACTERS]
 
 
 def _take_status(submission: Submission, status: str, taken: str) -> None:

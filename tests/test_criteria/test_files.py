@@ -57,7 +57,7 @@ MISTAKES = [
     ("name: " + "[" * 5000, 1, "nested more than 30"),
     ("name: &a [*a]", 1, "nested more than 30"),
     ("name: a\n%YAML 1.3\n---", 2, "% directives"),
-    ("```yaml\nname: a\n```", 1, "Remove any ``` lines"),
+    ("name: a\n```", 2, "Remove any ``` lines"),
     ("name:\xa0a\ntitle: b", 2, "Line 1 has a non-breaking space"),
     ("name: [" + "1," * 30_000, 1, "20,000 keys and values"),
     (BOMB, 1, "too large"),
