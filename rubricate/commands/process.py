@@ -5,6 +5,7 @@ from typing import NoReturn
 
 import click
 
+from jobs.queues import DEFAULT_QUEUE, MODELS_QUEUE
 from rubricate.bootstrap import start_django
 
 
@@ -42,8 +43,8 @@ def web(host: str, port: int, processes: int) -> None:
 @process.command()
 @click.option(
     "--queue",
-    type=click.Choice(["celery", "models"]),
-    default="celery",
+    type=click.Choice([DEFAULT_QUEUE, MODELS_QUEUE]),
+    default=DEFAULT_QUEUE,
     show_default=True,
     help="`models` trains and applies models, one step at a time.",
 )
@@ -54,7 +55,7 @@ def worker(queue: str) -> None:
     """
     from rubricate.processes import worker_command
 
-    _become(worker_command(queue, threads=1 if queue == "models" else 4))
+    _become(worker_command(queue, threads=1 if queue == MODELS_QUEUE else 4))
 
 
 @process.command()

@@ -1,0 +1,11 @@
+import pytest
+
+from tests.test_stack.disk import small_disk
+from tests.test_stack.stack import Stack
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stack")
+    with small_disk(folder / "disk", 256) as disk, Stack(folder, disk).up() as running:
+        yield running
