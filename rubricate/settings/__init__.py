@@ -10,8 +10,8 @@ INSTALLED_APPS = [
     "rubricate",
     "console",
     "archive",
+    "reception",  # before training, whose report follows its own
     "training",
-    "reception",
     "llm_autolabel",
     "recruitment",
     "reports",
@@ -36,6 +36,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "rubricate.limits.middleware.LimitsMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
