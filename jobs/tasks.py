@@ -11,9 +11,12 @@ logger = logging.getLogger(__name__)
 
 @shared_task(name="jobs.step")  # type: ignore[untyped-decorator]
 def step(job_id: int) -> None:
-    # The next step goes to the back of the queue, so that a long job starves nothing.
-    if run_step(job_id):
-        wake(job_id)
+    try:
+        # The next step goes to the back of the queue, so that a long job starves nothing.
+        if run_step(job_id):
+            wake(job_id)
+    except Exception:  # Celery's own report would not say which job it was
+        logger.exception("Job %s was cut off, and waits for the sweep", job_id)
 
 
 def wake(job_id: int) -> None:
@@ -21,4 +24,4 @@ def wake(job_id: int) -> None:
     try:
         step.apply_async([job_id], queue=queue_of(kind or ""))
     except Exception as error:  # each transport has errors of its own
-        logger.warning("Job %s waits for the sweep: %s", job_id, type(error).__name__)
+        logger.warning("The broker is away, so job %s waits: %s", job_id, type(error).__name__)

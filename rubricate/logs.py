@@ -18,6 +18,8 @@ from django.http import HttpRequest
 from jobs.outages import chain, disk_is_full, is_outage
 from recruitment.privacy import without_ids
 
+# They speak of jobs' numbers, processes and the broker, whose password Celery hides.
+KNOW_NO_SECRETS = ("rubricate.processes", "jobs.", "celery.worker.consumer.consumer")
 FRAME = re.compile(r'  File ".*", line \d+')
 
 
@@ -44,7 +46,7 @@ def _message(record: logging.LogRecord) -> str:
     if isinstance(request := getattr(record, "request", None), HttpRequest):
         route = f"/{request.resolver_match.route}" if request.resolver_match else "(no route)"
         return f"{request.method} {route} answered {getattr(record, 'status_code', 'an error')}"
-    if record.name.partition(".")[0] in {"rubricate", "jobs"}:
+    if record.name.startswith(KNOW_NO_SECRETS):
         return record.getMessage()
     if record.name == "py.warnings":
         return ": ".join(record.getMessage().split(": ")[:2])  # its place and its class

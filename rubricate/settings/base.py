@@ -104,6 +104,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweep sends a lost message again
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # there are none; or it warns
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker waits for its broker however long it takes
 WORKERS_SWEEP = env.bool("RUBRICATE_WORKERS_SWEEP", default=True)
 PULSE_FILE = env.str("RUBRICATE_PULSE_FILE", default="")

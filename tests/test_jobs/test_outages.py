@@ -87,7 +87,7 @@ def test_the_log_names_a_database_error_without_its_row(log):
     try:
         Job.objects.create(kind="test", subject=PRIVATE)
     except Exception as error:
-        logging.getLogger("jobs").exception("Job %s (%s) failed", 7, "test")
+        logging.getLogger("jobs.running").exception("Job %s (%s) failed", 7, "test")
         context = {"name": PRIVATE, "exc": repr(error)}
         logging.getLogger("celery.app.trace").error("Task %(name)s raised %(exc)s", context)
         logging.getLogger("celery.worker").error("Lost %s after %d tries: %r", PRIVATE, 3, error)

@@ -133,7 +133,7 @@ def bare_environment(folder):
     """Nothing of the developer's own, such as a key or a database."""
     newest = max(Path("/usr/lib/postgresql").iterdir(), key=lambda path: float(path.name))
     return {
-        "PATH": os.pathsep.join([str(BIN), str(newest / "bin"), os.environ["PATH"]]),
+        "PATH": os.pathsep.join([str(BIN), os.environ["PATH"], str(newest / "bin")]),
         "HOME": str(folder),
         "LANG": "C.UTF-8",
         "DJANGO_SETTINGS_MODULE": "rubricate.settings",

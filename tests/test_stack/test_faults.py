@@ -157,16 +157,18 @@ def test_postgresql_crashes(stack, browser):
     assert "The database is away" in stack.logs()["web-0"]
 
 
-@pytest.fixture(params=["postgresql", "sqlite"])
-def site(request, tmp_path):
-    if request.param == "postgresql":
-        yield request.getfixturevalue("stack")
-        return
-    with small_disk(tmp_path / "disk", 64) as disk, Laptop(tmp_path, disk).up() as laptop:
-        yield laptop
-
-
-def test_the_disk_fills_up(site):
-    with crowd_at(site, "no-room") as crowd, site.disk.full():
+def test_the_disk_of_postgresql_fills_up(stack):
+    with crowd_at(stack, "no-room") as crowd, stack.disk.full():
         crowd.each_is_turned_back()
-    assert "The disk is full" in "".join(site.logs().values())
+    assert "The disk is full" in stack.logs()["web-0"]
+
+
+def test_on_sqlite_the_disk_fills_up_and_then_everything_is_killed(laptop):
+    with crowd_at(laptop, "laptop") as crowd:
+        with laptop.disk.full():
+            crowd.each_is_turned_back()
+        crowd.each_saves()
+        laptop.server.stop()
+        crowd.each_is_turned_back()
+        laptop.server.start()
+    assert "The disk is full" in laptop.logs()["serve"]
