@@ -74,6 +74,8 @@ def pay(payout: Payout, who: object) -> None:
     if not payout.remote_id:
         raise InputError("Prolific has not priced this payout. Discard it, and prepare it again.")
     _check_still_due(payout)
+    if listing.may_be_behind and not payout.extra and payout.state == State.PREPARED:
+        _catch_up(api, payout, who)
     with transaction.atomic(durable=True):  # two clicks race here, and one goes on
         _move(payout, State.PREPARED, State.UNKNOWN)
     try:
@@ -96,7 +98,7 @@ def settle(payout: Payout, who: object, *, paid: bool) -> None:
     if payout.state == State.UNKNOWN and not paid:
         if timezone.now() < payout.changed_at + SETTLING_TIME:
             raise InputError("Prolific may still be paying it. Look again after half an hour.")
-        if _shows_on_prolific(payout):
+        if payout.by_api and payout.listing.remote_id and _shows_on_prolific(payout):
             raise InputError("Prolific shows these bonuses as paid, so they can't be paid again.")
     with transaction.atomic():
         _move(payout, State.UNKNOWN, State.PAID if paid else State.VOID)
@@ -130,15 +132,40 @@ def _set_up(payout: Payout) -> None:
     payout.save(update_fields=["remote_id", "cost"])
 
 
+def _catch_up(api: Api, payout: Payout, who: object) -> None:
+    """Ask Prolific about each person. What it has paid, and these records lack, is recorded."""
+    bonuses = payout.bonuses.select_related("submission")
+    known = [State.PAID, State.UNKNOWN]
+    found = {bonus: min(bonus.amount, _unrecorded(api, bonus, known)) for bonus in bonuses}
+    if not (paid := {bonus: cents for bonus, cents in found.items() if cents > 0}):
+        return
+    with transaction.atomic():
+        _move(payout, State.PREPARED, State.VOID)
+        record = payout.listing.payouts.create(
+            state=State.PAID, by_api=True, people=len(paid), amount=sum(paid.values())
+        )
+        Bonus.objects.bulk_create(
+            Bonus(payout=record, submission=bonus.submission, amount=cents)
+            for bonus, cents in paid.items()
+        )
+        acts.note(payout.listing, who, f"Record {_describe(record)}, which Prolific shows as paid")
+    raise InputError(
+        f"Prolific has paid {len(paid):,} of these people already, so nothing was paid now. That is"
+        " recorded. Prepare a new payout for anything that is still due."
+    )
+
+
 def _shows_on_prolific(payout: Payout) -> bool:
-    api = Api(payout.listing)
-    for bonus in payout.bonuses.select_related("submission").order_by("pk")[:WITNESSES]:
-        earlier = bonus.submission.bonuses.filter(payout__state=State.PAID)
-        known = earlier.aggregate(cents=Sum("amount", default=0))["cents"]
-        remote = api.get(f"submissions/{bonus.submission.remote_id}/")
-        if sum(remote.get("bonus_payments") or ()) >= known + bonus.amount:
-            return True
-    return False
+    api, bonuses = Api(payout.listing), payout.bonuses.select_related("submission").order_by("pk")
+    return any(_unrecorded(api, each, [State.PAID]) >= each.amount for each in bonuses[:WITNESSES])
+
+
+def _unrecorded(api: Api, bonus: Bonus, states: Collection[str]) -> int:
+    """The cents that Prolific has paid that person, beyond their payouts in these states."""
+    earlier = bonus.submission.bonuses.filter(payout__state__in=states)
+    known = earlier.aggregate(cents=Sum("amount", default=0))["cents"]
+    remote = api.get(f"submissions/{bonus.submission.remote_id}/")
+    return round(sum(remote.get("bonus_payments") or ()) - known)
 
 
 def _move(payout: Payout, source: str, state: str) -> None:

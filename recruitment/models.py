@@ -42,6 +42,7 @@ class Listing(models.Model):
     read_at = models.DateTimeField(null=True)
     due_at = models.DateTimeField(null=True, help_text="When to read Prolific's statuses next")
     trouble = models.TextField(blank=True, help_text="Why the last reading failed")
+    may_be_behind = models.BooleanField(default=False, help_text="See recruitment.rewinding")
 
     class Meta:
         permissions = [("spend", "Can spend with the server's Prolific token")]
