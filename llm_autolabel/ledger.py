@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 
 from annotation.models import Label, Rater
 from criteria import clean_answers
@@ -69,7 +70,9 @@ class Ledger:
 
     def reuse(self, asked: Sequence[tuple[Unit, Call]]) -> None:
         """Answer from the cache where it can, and mark those calls as reused."""
-        rows = Call.objects.filter(key__in=[call.key for _, call in asked])
+        # Anyone can write answers into an archive, so those serve no other study.
+        trusted = Q(run__imported=False) | Q(run__study=self.run.study_id)
+        rows = Call.objects.filter(trusted, key__in=[call.key for _, call in asked])
         known = {
             key: Reply(text, model=model)
             for key, text, model in rows.values_list("key", "reply", "answered_by")

@@ -74,6 +74,7 @@ class Run(models.Model):
     tally = models.JSONField(default=dict, help_text="Calls, tokens, misquotes and own scores")
     spent = models.FloatField(default=0, help_text="Dollars, by the usage that replies reported")
     unconfirmed = models.FloatField(default=0, help_text="The most that other calls can have cost")
+    imported = models.BooleanField(default=False, help_text="Only its own study reuses its answers")
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
