@@ -4,13 +4,10 @@ with what the database holds."""
 import signal
 from contextlib import contextmanager
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser import DESKTOP, PHONE
 from tests.test_stack.crowd import TEXT, Crowd, Researcher, create_study, write_items
-from tests.test_stack.disk import small_disk
-from tests.test_stack.laptop import Laptop
 from tests.test_stack.stack import eventually
 
 ACTIVE = "SELECT count(*) FROM jobs_job WHERE state IN ('queued', 'running')"
