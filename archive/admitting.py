@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django.utils import timezone
 from pydantic import ValidationError
 
-from annotation.joining import new_key
+from annotation.carried import key_here
 from annotation.models import Study
 from annotation.studyfile import Safeguards, Settings
 from archive import container, tables
@@ -24,7 +24,7 @@ SCORER_KINDS = ("moderate", "import_scores", "score_with_model")
 
 
 class Admission:
-    def __init__(self, people: People, mark: str, *, vouched: bool) -> None:
+    def __init__(self, people: People, mark: str, token: str, *, vouched: bool) -> None:
         self.mark, self.vouched = mark, vouched
         self.study: Row = {}
         self.connections: dict[str, str] = {}
@@ -33,7 +33,7 @@ class Admission:
             tables.PEOPLE: people.admit,
             tables.RUBRICS: people.admit_rubric,
             tables.STUDY: self._study,
-            tables.PARTICIPANTS: lambda row: row.update(key=new_key()),
+            tables.PARTICIPANTS: lambda row: row.update(key=key_here(token, row["key"])),
             tables.CONNECTIONS: self._connection,
             tables.RUNS: self._run,
             tables.SCORERS: self._scorer,

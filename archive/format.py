@@ -31,7 +31,8 @@ class Manifest(container.Manifest):
 @dataclass(frozen=True, eq=False)
 class Table:
     """`columns` are the model's fields that travel. `left_out` has each of the others with the
-    reason: they start from their default. `ids` are plain numbers that hold a primary key."""
+    reason: they start from their default. `ids` are plain numbers that hold a primary key, and
+    `digests` are secrets, of which only the SHA-256 travels."""
 
     name: str
     model: type[models.Model]
@@ -39,6 +40,7 @@ class Table:
     columns: str
     left_out: Mapping[str, str] = field(default_factory=dict)
     ids: Mapping[str, type[models.Model]] = field(default_factory=dict)
+    digests: tuple[str, ...] = ()
 
     @property
     def member(self) -> str:

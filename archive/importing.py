@@ -86,7 +86,8 @@ class _Import:
         self.archive, self.owner, self.choices, self.mark = archive, owner, choices, mark
         self.progress, self.done, self.total = progress, 0, sum(map(archive.count, TABLES))
         self.store, self.people = Store(), People(owner, mark, vouched=choices.move)
-        self.admission = Admission(self.people, mark, vouched=choices.move)
+        self.token = _token(choices)
+        self.admission = Admission(self.people, mark, self.token, vouched=choices.move)
 
     def write(self) -> None:
         for table in TABLES:
@@ -112,7 +113,7 @@ class _Import:
         study.name, study.state = _name(self.archive, self.choices), original["state"]
         studies.check_name_is_free(self.owner, study.name)
         study.slug = studies._free_slug(self.choices.name or original["slug"])
-        study.token = _token(self.choices)
+        study.token = self.token
         study.save()
         for stand_in, name in self.admission.connections.items():
             Connection.objects.filter(name=stand_in).update(name=name[:100])

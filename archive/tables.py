@@ -101,8 +101,8 @@ PARTICIPANTS = Table(
     _under(ARMS, "arm"),
     "arm rater briefed failed_attempts ending withdrawn plan practice_pages tasks_wanted"
     " tasks_done pages_wanted pages_done step cursor joined_at seen_at exposure exposure_at_rest"
-    " rest_until pace feedback",
-    {"key": SECRET},
+    " rest_until pace feedback key",
+    digests=("key",),
 )
 RUNS = Table(
     "runs",
@@ -156,6 +156,14 @@ TRAINED = Table(
     _on_its_items,
     "study dataset name base_model source source_name outcome fields plan evaluate_on simulated"
     " results seen created_at",
+    {"folder_name": NEW_FOLDER},
+)
+ESTIMATORS = Table(
+    "estimators",
+    training.Estimator,
+    _on_its_items,
+    "study dataset name method plan labels instrument split stage trained ready facts spent"
+    " created_at",
     {"folder_name": NEW_FOLDER},
 )
 
@@ -216,6 +224,20 @@ TABLES = [
         _on_its_items,
         "study dataset name trained pretrained outcome fields mapping label_set n_labelled n_seen"
         " n_empty created_at",
+    ),
+    Table(
+        "splits",
+        training.Split,
+        _on_its_items,
+        "study dataset fingerprint labels outcome seed simulated training held_out counts mean"
+        " created_at",
+    ),
+    ESTIMATORS,
+    Table(
+        "estimates",
+        training.Estimate,
+        _under(ESTIMATORS, "estimator"),
+        "estimator task question fields replies value failure created_at",
     ),
     LISTING,
     SUBMISSIONS,
