@@ -2,11 +2,13 @@
 what all studies share (LLM connections, the processors, room for new studies) is the operator's
 to give."""
 
+from django.core.exceptions import PermissionDenied
+
 from accounts.models import User
 from tabular.errors import InputError
 
 
-class NotAllowedError(InputError):
+class NotAllowedError(InputError, PermissionDenied):
     """The request is sound, but this user may not make it."""
 
 
@@ -17,3 +19,9 @@ def check_not_guest(user: User, deed: str) -> None:
             f"A guest of this server may not {deed}. Its operator can allow it: "
             f"rubricate researcher admit {user}"
         )
+
+
+def set_guest(user: User, is_guest: bool) -> None:
+    if user.is_superuser and is_guest:
+        raise InputError(f"{user} is an operator of this server, and has every right.")
+    User.objects.filter(pk=user.pk).update(is_guest=is_guest)

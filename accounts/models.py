@@ -9,6 +9,7 @@ class User(AbstractUser):
     is_guest = models.BooleanField(
         default=False, help_text="Came by an invitation: see accounts.guests"
     )
+    reset_mailed_at = models.DateTimeField(null=True, blank=True)
 
 
 class ApiToken(models.Model):

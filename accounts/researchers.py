@@ -1,5 +1,7 @@
 """Adding researchers, and the links that sign them in."""
 
+from itertools import count
+
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
@@ -20,11 +22,15 @@ class SignInTokens(PasswordResetTokenGenerator):
 
 
 def first_researcher() -> User:
-    """The oldest account, made with no password where there is none."""
-    if user := User.objects.order_by("pk").first():
+    """The oldest account that is neither a guest's nor disabled. Where there is none, it is made,
+    with no password."""
+    if user := User.objects.filter(is_active=True, is_guest=False).order_by("pk").first():
         return user
+    others = User.objects.exclude(is_active=True, is_guest=False)
+    names = (f"researcher-{n}" if n > 1 else "researcher" for n in count(1))
+    name = next(name for name in names if not others.filter(username=name).exists())
     defaults = {"password": make_password(None), "is_superuser": True}
-    return User.objects.get_or_create(username="researcher", defaults=defaults)[0]
+    return User.objects.get_or_create(username=name, defaults=defaults)[0]
 
 
 def add_researcher(username: str) -> User:
@@ -45,6 +51,12 @@ def find_researcher(username: str | None) -> User:
         return user
     known = User.objects.values_list("username", flat=True)
     raise InputError(f"There is no researcher “{username}”. {did_you_mean(username, known)}")
+
+
+def find_active(username: str | None) -> User:
+    if not (user := find_researcher(username)).is_active:
+        raise InputError(f"{user} is disabled. To undo that: rubricate researcher enable {user}")
+    return user
 
 
 def sign_in_path(user: User) -> str:

@@ -2,12 +2,14 @@
 
 import random
 import secrets
+from collections.abc import Iterable
 from itertools import count
 
 from django.db import transaction
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from accounts.models import User
 from annotation import quotas, schedule
 from annotation.models import Arm, Assignment, Participant, Rater, Study
 
@@ -17,10 +19,12 @@ def new_key() -> str:
 
 
 @transaction.atomic
-def join(study: Study, key: str) -> Participant:
-    """The participant with that key, made if new: consent sent twice admits one person."""
+def join(study: Study, key: str, user: User | None = None) -> Participant:
+    """The participant with that account or else that key, made if new: consent sent twice admits
+    one person."""
     arms = study.lock()
-    if known := Participant.objects.filter(key=key, arm__study=study).first():
+    same = Q(rater__user=user) if user else Q(key=key)
+    if known := Participant.objects.filter(same, arm__study=study).first():
         return known
     with_room = [arm for arm in arms if quotas.has_room(arm)]
     arm = _emptiest(study, with_room or arms)
@@ -31,8 +35,10 @@ def join(study: Study, key: str) -> Participant:
     )
     return Participant.objects.create(
         arm=arm,
-        rater=Rater.objects.create(label_set_id=arm.label_set_id, name=_pseudonym(arms)),
-        key=key,
+        rater=Rater.objects.create(
+            label_set_id=arm.label_set_id, name=free_name(arms, user), user=user
+        ),
+        key=new_key() if user else key,
         plan=plan,
         practice_pages=sum(kind == Assignment.Kind.PRACTICE for _, kind in plan),
         tasks_wanted=study.tasks_per_participant,
@@ -41,10 +47,14 @@ def join(study: Study, key: str) -> Participant:
     )
 
 
-def _pseudonym(arms: list[Arm]) -> str:
-    """The next free one. An arm whose people were all erased can be removed, leaving a gap."""
+def free_name(arms: Iterable[Arm], user: User | None = None) -> str:
+    """Theirs, or the next pseudonym. An arm whose people were all erased can be removed, which
+    leaves a gap."""
     raters = Rater.objects.filter(label_set__in=[arm.label_set_id for arm in arms])
-    names = (f"P{number:03}" for number in count(raters.count() + 1))
+    if user:
+        names = (f"{user} ({n})" if n > 1 else str(user) for n in count(1))
+    else:
+        names = (f"P{number:03}" for number in count(raters.count() + 1))
     return next(name for name in names if not raters.filter(name=name).exists())
 
 

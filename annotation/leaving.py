@@ -4,7 +4,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation import exclusion, quotas, screening, sql
-from annotation.models import Participant
+from annotation.joining import free_name
+from annotation.models import Participant, Rater
 from annotation.seats import locked, put_down
 
 Ending = Participant.Ending
@@ -57,9 +58,12 @@ def withdraw(participant: Participant) -> None:
 
 @transaction.atomic
 def erase(participant: Participant) -> None:
-    """Delete all that is known of them. Their pseudonym stays, to count who was recruited."""
+    """Delete all that is known of them. A pseudonym stays, to count who was recruited."""
+    arms = participant.arm.study.lock()
     participant = locked(participant)
     _delete_answers(participant, ERASED)
+    if participant.rater.user_id:
+        Rater.objects.filter(pk=participant.rater_id).update(user=None, name=free_name(arms))
     participant.delete()
 
 

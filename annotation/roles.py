@@ -16,6 +16,7 @@ class Role(models.TextChoices):
 class Right(StrEnum):
     ENTER = "enter"  # open the study in the console, which shows no more than its name and state
     READ = "read"  # see and download items, labels, reports and settings
+    LABEL = "label"  # take part under their own name
     ADJUDICATE = "adjudicate"  # break ties
     CHANGE = "change"  # set up, run, exclude, seal
     OWN = "own"  # the team, Prolific ids, erasing a participant, deleting the study
@@ -27,7 +28,14 @@ RIGHTS: dict[str, frozenset[Right]] = {
     Role.RESEARCHER: frozenset(Right) - {Right.OWN},
     Role.READER: frozenset({Right.ENTER, Right.READ}),
     Role.ADJUDICATOR: frozenset({Right.ENTER, Right.ADJUDICATE}),
-    Role.ANNOTATOR: frozenset(),
+    Role.ANNOTATOR: frozenset({Right.LABEL}),
+}
+MEANINGS: dict[str, str] = {
+    Role.OWNER: "Does everything, and alone manages the team, sees Prolific ids and deletes.",
+    Role.RESEARCHER: "Sets the study up and runs it, excludes, breaks ties, seals and exports.",
+    Role.READER: "Sees and downloads items, labels and reports, and changes nothing.",
+    Role.ADJUDICATOR: "Breaks ties, with no sight of labels, reports or participants.",
+    Role.ANNOTATOR: "Labels under their own name, from any device, and sees nothing else.",
 }
 
 

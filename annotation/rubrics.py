@@ -7,14 +7,17 @@ from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 
+from accounts.guests import check_not_guest
 from accounts.models import User
 from annotation.models import Arm, LabelSet, RubricVersion, Study
+from annotation.roles import Right
 from criteria import parse_rubric
 
 
 @transaction.atomic
 def register(owner: User, source: str) -> RubricVersion:
     """The owner's version with this text: a new one, unless they have it already."""
+    check_may_use_rubrics(owner, Right.CHANGE)
     source = with_plain_newlines(source)
     name = parse_rubric(source).name
     User.objects.select_for_update(no_key=True).get(pk=owner.pk)  # orders the version numbers
@@ -31,6 +34,7 @@ def revise(version: RubricVersion, source: str, editor: User) -> RubricVersion:
 
     If `version` was saved again after it was read, that text stays, and the edit is a new version.
     """
+    check_may_use_rubrics(editor, Right.CHANGE)
     source, read_at = with_plain_newlines(source), version.saved_at
     # Opening a study locks its rubrics too, so an edit can't slip in as labelling begins.
     version = RubricVersion.objects.select_for_update(no_key=True).get(pk=version.pk)
@@ -61,6 +65,16 @@ def is_frozen(version: RubricVersion) -> bool:
         Q(arm=OuterRef("pk")) | Q(arm=None), study=OuterRef("study")
     )
     return version.arms.filter(~Q(study__state=Study.State.DRAFT) | Exists(others)).exists()
+
+
+def may_use_rubrics(user: User, right: Right) -> bool:
+    """A guest reads or changes rubrics only while they have that right on some study."""
+    return not user.is_guest or Study.objects.of(user, right).exists()
+
+
+def check_may_use_rubrics(user: User, right: Right) -> None:
+    if not may_use_rubrics(user, right):
+        check_not_guest(user, f"{right} rubrics")
 
 
 def arms_of(user: User) -> QuerySet[Arm]:

@@ -79,11 +79,15 @@ def change_settings(study: Study, settings: Settings) -> None:
     """People who have joined keep the number of tasks, checks and repeats that they began with."""
     arms = study.lock()
     if settings.name != study.name:
-        for membership in study.memberships.select_related("user"):
+        for membership in study.memberships.filter(role=Role.OWNER).select_related("user"):
             check_name_is_free(membership.user, settings.name)
-    joined = study.arms.filter(participants__isnull=False)
-    if settings.recruitment != study.recruitment and joined.exists():
-        raise InputError("People have joined, so the recruitment stays. Copy the study instead.")
+    if (settings.recruitment == "prolific") != (study.recruitment == "prolific"):
+        if study.arms.filter(participants__isnull=False).exists():
+            raise InputError(
+                "People have joined, so the recruitment stays. Copy the study instead."
+            )
+        if study.memberships.filter(role=Role.ANNOTATOR).exists():
+            raise InputError("Only people from Prolific could label. Remove the annotators first.")
     if settings.labels_per_item < study.labels_per_item and study.state != State.DRAFT:
         raise InputError("Once a study has opened, its labels per item can only go up.")
     if settings.labels_per_item > study.labels_per_item:

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Max
 
 from accounts.models import User
-from annotation.ballots import Ballot
+from annotation.ballots import Ballot, Votes
 from annotation.models import Label, LabelSet, Rater
 from annotation.tallies import Standing
 from annotation.verdicts import TIED, Judge, Verdict, settlement_keys, settlements
@@ -29,8 +29,11 @@ class Case(NamedTuple):
 
 
 def case_of(ballot: Ballot, item: int) -> Case:
-    judge = Judge(ballot, item)
-    verdict = judge.verdict(item, ballot.votes_on(item))
+    return judged(Judge(ballot, item), item, ballot.votes_on(item))
+
+
+def judged(judge: Judge, item: int, votes: Votes) -> Case:
+    verdict = judge.verdict(item, votes)
     if verdict.status != TIED:
         return Case(item, verdict, None)
     return Case(item, verdict, Kind.DECISION if item in judge.extra else Kind.TIE_BREAK)

@@ -1,13 +1,15 @@
-"""What the pages and the API both do to a study, with the checks before it and the entry in the
+"""What pages, the API and commands do to a study, with the checks before it and the entry in the
 log. The caller has checked the right."""
 
 from django.db import transaction
 
-from annotation import deleting, exclusion, leaving, roster
+from annotation import deleting, exclusion, leaving, roster, studies
+from annotation.labelimport import sets
 from annotation.logbook import Action, Actor, record
-from annotation.models import Participant, Study
+from annotation.models import Arm, LabelSet, Participant, Study
 from annotation.roles import Role
-from llm_autolabel.runs import check_no_batches
+from llm_autolabel import runs
+from llm_autolabel.models import Run
 from recruitment.debts import check_settled
 from recruitment.launching import check_can_delete
 
@@ -36,10 +38,27 @@ def erase(person: Participant, by: Actor, *, waived: bool = False) -> None:
     record(study, by, Action.DELETE, f"participant {person}, with all of their answers")
 
 
+def remove_set(study: Study, label_set: LabelSet, by: Actor, *, wait: bool = False) -> None:
+    what = f"the imported labels “{label_set}”"
+    sets.remove_set(study, label_set, wait=wait)
+    record(study, by, Action.DELETE, what)
+
+
+def remove_arm(arm: Arm, by: Actor) -> None:
+    studies.remove_arm(arm)
+    record(arm.study, by, Action.DELETE, f"the arm “{arm}”")
+
+
+def delete_run(run: Run, by: Actor) -> None:
+    study, what = run.study, f"the LLM run “{run.name}”"
+    runs.delete(run)
+    record(study, by, Action.DELETE, what)
+
+
 @transaction.atomic
 def delete_study(study: Study, by: Actor, *, waived: bool = False) -> None:
     check_can_delete(study)
-    check_no_batches(study)
+    runs.check_no_batches(study)
     check_settled(study, by.user, waived=waived)
     deleting.delete_study(study)
     record(study, by, Action.DELETE, "the study")

@@ -5,6 +5,7 @@ from recruitment.links import PLAIN, normal_id
 from recruitment.models import Listing, Submission
 from tabular.errors import InputError
 
+NAME = "the key file of Prolific ids"
 COLUMNS = {"rater": str, "arm": str, "participant_id": str, "submission_id": str, "status": str}
 
 

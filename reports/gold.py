@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.db import transaction
+
 from accounts.models import User
 from annotation import sealing
 from annotation.ballots import Ballot, ballot_in
+from annotation.logbook import Action, Actor, Via, record
 from annotation.models import GoldSet, Study
 from criteria.spans import check_text
 from jobs import control
@@ -24,6 +27,7 @@ def start_sealing(
     method: str = Method.MAJORITY,
     keep_ties: bool = False,
     note: str = "",
+    via: str = Via.PAGE,
     run: Callable[..., Job] = control.start,
 ) -> Job:
     """A study seals one set at a time. Asked for twice at once, it is one job."""
@@ -36,7 +40,7 @@ def start_sealing(
     subject = _subject(ballot.study)
     job = Job.objects.filter(kind=KIND, subject=subject, state__in=ACTIVE).first()
     if job is None or _asks_for(job, wanted):
-        job = run(KIND, subject, user=user and user.pk, **wanted)
+        job = run(KIND, subject, user=user and user.pk, via=via, **wanted)
     if not _asks_for(job, wanted):
         raise InputError("Another gold set is being sealed. Try again when that is done.")
     return job
@@ -44,7 +48,7 @@ def start_sealing(
 
 def seal_gold(ballot: Ballot, user: User | None = None, **choices: Any) -> GoldSet:
     """As `start_sealing`, but here and to the end."""
-    job = start_sealing(ballot, user, run=control.run_here, **choices)
+    job = start_sealing(ballot, user, via=Via.COMMAND, run=control.run_here, **choices)
     return sealing.find_gold(ballot.study, job.params["number"])
 
 
@@ -61,7 +65,14 @@ def run(job: Job) -> None:
     if not params["keep_ties"]:
         sealing.check_ties(result)
     gold = sealing.seal(result, gather(result, params["note"]), params["user"], job.progress)
-    job.update_if_held(params=params | {"number": gold.number})
+    # A job that was queued by an earlier version names no way.
+    by = Actor(User.objects.filter(pk=params["user"]).first(), params.get("via", Via.PAGE))
+    with transaction.atomic():
+        job.update_if_held(params=params | {"number": gold.number})
+        if "number" not in params:
+            record(
+                gold.study, by, Action.SEAL, f"gold set {gold.number}, from “{gold.source_name}”"
+            )
 
 
 def _subject(study: Study) -> str:

@@ -4,6 +4,7 @@ import codecs
 import json
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 import click
@@ -18,6 +19,20 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     lines.insert(1, ["-" * width for width in widths])
     for line in lines:
         click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def print_rows(rows: Sequence[Mapping[str, object]], as_json: bool, if_none: str) -> None:
+    """A listing, as JSON or as a table."""
+    rows = [
+        {k: v.isoformat(timespec="seconds") if isinstance(v, datetime) else v for k, v in r.items()}
+        for r in rows
+    ]
+    if as_json:
+        click.echo(json.dumps(rows))
+    elif rows:
+        print_table(list(rows[0]), [list(row.values()) for row in rows])
+    else:
+        click.echo(if_none, err=True)
 
 
 def print_csv(

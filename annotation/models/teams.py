@@ -37,6 +37,11 @@ class Logbook(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def title(self) -> str:
+        live = self.study and self.study.state != Study.State.DELETED
+        return str(self.study) if live else f"{self.name} (deleted)"
+
 
 class LogEntry(models.Model):
     class Action(models.TextChoices):
@@ -63,4 +68,10 @@ class LogEntry(models.Model):
         ordering = ["-pk"]
 
     def __str__(self) -> str:
-        return f"{self.who or self.via} {self.get_action_display()}: {self.what}"
+        return f"{self.who or self.via} {self.deed}"
+
+    @property
+    def deed(self) -> str:
+        """An entry on the team brings its own verb."""
+        verb = "" if self.action == self.Action.TEAM else f"{self.get_action_display()} "
+        return verb + self.what

@@ -4,6 +4,9 @@ from django import template
 from django.urls import reverse
 from django.utils.encoding import escape_uri_path
 
+from accounts.models import User
+from annotation.roles import RIGHTS, Right
+
 register = template.Library()
 
 TABS = {
@@ -31,3 +34,12 @@ def study_tabs(context: template.RequestContext) -> dict[str, Any]:
         if part != "prolific/" or context["study"].recruitment == "prolific"
     ]
     return {"tabs": tabs}
+
+
+@register.simple_tag
+def rights_anywhere(user: User) -> dict[str, bool]:
+    """For what is outside any study: whether they have each right on some study, or could."""
+    if not user.is_guest:
+        return dict.fromkeys(Right, True)
+    roles = set(user.memberships.exclude(study__state="deleted").values_list("role", flat=True))
+    return {right: any(right in RIGHTS[role] for role in roles) for right in Right}

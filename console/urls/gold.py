@@ -6,6 +6,7 @@ BALLOT = "gold/votes/<int:source>/<str:outcome>/"
 
 study_patterns = [
     path("gold/", gold.gold, name="study-gold"),
+    path("gold/ties/", gold.desk, name="study-ties"),
     path(f"{BALLOT}ties/", ties.queue, name="study-gold-ties"),
     path(f"{BALLOT}seal/", gold.seal, name="study-gold-seal"),
     path("gold/<int:number>/", gold.gold_set, name="study-gold-set"),

@@ -14,8 +14,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotation import display, rubrics
 from annotation.models import RubricVersion
+from annotation.roles import Right
 from annotation.taskform import TaskForm, render_live
-from console.access import researcher
+from console.access import needs, researcher, rubrics_view
 from console.views.rehearsal import sample_fields
 from criteria import RubricError, builtin_names, parse_rubric, rubric_source
 
@@ -23,12 +24,15 @@ HOW_TO_USE = "To use it, add an arm with it in a study’s settings, or start a 
 
 
 @never_cache
+@rubrics_view
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(rubrics.visible_to(researcher(request)), pk=pk)
     return _act(request, version) if request.method == "POST" else _page(request, None, version)
 
 
 @never_cache
+@rubrics_view
+@needs(Right.CHANGE)
 def new(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         return _act(request, None)
@@ -38,6 +42,7 @@ def new(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+@rubrics_view
 def builtin(request: HttpRequest, name: str) -> HttpResponse:
     if name not in builtin_names():
         raise Http404
@@ -47,6 +52,7 @@ def builtin(request: HttpRequest, name: str) -> HttpResponse:
 
 
 @require_POST
+@rubrics_view
 def live(request: HttpRequest) -> HttpResponse:
     """The preview's form carries the text that it was drawn from, which may not be saved."""
     try:

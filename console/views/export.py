@@ -13,8 +13,9 @@ from annotation.ballots import ballots_of
 from annotation.export import export_table
 from annotation.export.labels import SOURCES
 from annotation.export.table import Export
+from annotation.logbook import Actor, record_export
 from annotation.models import Study
-from console.access import study_view
+from console.access import actor, study_view
 from tabular.errors import InputError
 from tabular.write import FORMATS, write_table
 
@@ -47,15 +48,31 @@ def export(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view
 def download(request: HttpRequest, study: Study, table: str) -> HttpResponseBase:
     """The query takes `format` and the options of `rubricate export`."""
-    exact = request.GET.get("format") == "exact"
-    format = "csv" if exact else request.GET.get("format", "csv")
+    format = request.GET.get("format", "csv")
     try:
-        export = export_table(study, table, **_options(request))
-        pieces = _pieces(export, format, exact=exact)
-        next(pieces)
+        return export_response(study, actor(request), table, format, **_options(request))
     except InputError as error:
         messages.error(request, str(error))
         return redirect("study-export", study.slug)
+
+
+def export_response(
+    study: Study, by: Actor, table: str, format: str, **options: Any
+) -> StreamingHttpResponse:
+    """`format` is one of CHOICES."""
+    if format not in CHOICES:
+        raise InputError(f"That is not a format. Choose from: {', '.join(CHOICES)}.")
+    exact = format == "exact"
+    format = "csv" if exact else format
+    export = export_table(study, table, **options)
+    # Before the rows' cursor is open, since SQLite may refuse to write beside one.
+    entry = record_export(study, by, export.name, format, options)
+    pieces = _pieces(export, format, exact=exact)
+    try:
+        next(pieces)
+    except InputError:
+        entry.delete()
+        raise
     name = f"{study.slug}-{export.name}.{format}"
     response = StreamingHttpResponse(pieces, content_type=FORMATS[format])
     response["Content-Disposition"] = content_disposition_header(True, name)

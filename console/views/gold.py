@@ -12,8 +12,9 @@ from django.views.decorators.http import require_POST, require_safe
 from annotation import tallies
 from annotation.ballots import Ballot, ballots_of, find_ballots, get_ballot
 from annotation.models import GoldSet, Study
+from annotation.roles import Right
 from annotation.verdicts import STATUSES
-from console.access import researcher, study_view
+from console.access import needs, researcher, study_view
 from console.views.export import CHOICES
 from reports import gold as sealing
 from reports.datasheet import datasheet
@@ -33,15 +34,9 @@ def gold(request: HttpRequest, study: Study) -> HttpResponse:
     sets = study.gold_sets.defer("datasheet").reverse()
     context: dict[str, Any] = {"study": study, "sets": sets, "job": job}
     if ballots := ballots_of(study):
-        ballot = _chosen(request, ballots)
-        tally, counting = tallies.latest_tally(ballot, start="waiting" not in request.GET)
-        standing = tally and tallies.standing_of(ballot, tally)
+        context |= _vote(request, ballots)
+        ballot, standing = context["ballot"], context["standing"]
         context |= {
-            "ballot": ballot,
-            "sources": dict.fromkeys(each.source for each in ballots),
-            "outcomes": [each.outcome for each in ballots if each.source == ballot.source],
-            "counting": counting,
-            "standing": standing,
             "counts": [(STATUSES[s], n) for s, n in standing.counts.items()] if standing else [],
             "sealed": next((each for each in sets if _is_of(each, ballot)), None),
             "simulated": study.is_demo and ballot.source.raters.filter(simulated=True).exists(),
@@ -51,6 +46,17 @@ def gold(request: HttpRequest, study: Study) -> HttpResponse:
             "max_note": sealing.MAX_NOTE,
         }
     return render(request, "console/gold/vote.html", context)
+
+
+@require_safe
+@study_view
+@needs(Right.ADJUDICATE)
+def desk(request: HttpRequest, study: Study) -> HttpResponse:
+    """What an adjudicator has in place of the Gold page: how many ties wait, and no more."""
+    context = _vote(request, ballots) if (ballots := ballots_of(study)) else {}
+    standing = context.pop("standing", None)
+    context |= {"study": study, "tied": standing and len(standing.waiting)}
+    return render(request, "console/gold/desk.html", context)
 
 
 @require_POST
@@ -86,6 +92,18 @@ def download_datasheet(request: HttpRequest, study: Study, number: int) -> HttpR
         datasheet(get_object_or_404(study.gold_sets, number=number)),
         headers={"Content-Type": "text/markdown; charset=utf-8", "Content-Disposition": name},
     )
+
+
+def _vote(request: HttpRequest, ballots: list[Ballot]) -> dict[str, Any]:
+    ballot = _chosen(request, ballots)
+    tally, counting = tallies.latest_tally(ballot, start="waiting" not in request.GET)
+    return {
+        "ballot": ballot,
+        "sources": dict.fromkeys(each.source for each in ballots),
+        "outcomes": [each.outcome for each in ballots if each.source == ballot.source],
+        "counting": counting,
+        "standing": tally and tallies.standing_of(ballot, tally),
+    }
 
 
 def _chosen(request: HttpRequest, ballots: list[Ballot]) -> Ballot:

@@ -10,9 +10,10 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotation import uploads
 from annotation.models import Study, Upload
+from annotation.roles import Right
 from annotation.studyfile import ImportSpec
 from annotation.survey import guess, sheets_of, survey_of
-from console.access import study_view
+from console.access import needs, study_view
 from console.forms.matching import MatchingForm, entries_for
 from jobs.models import Job
 from reception.uploads import takes_threads, waiting
@@ -21,6 +22,7 @@ from tabular.errors import InputError
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @study_view
+@needs(Right.CHANGE)
 def items_import(request: HttpRequest, study: Study) -> HttpResponse:
     uploads.check_can_import(study)
     job, upload = uploads.latest_import(study), Upload.objects.filter(study=study).first()
@@ -55,6 +57,7 @@ def upload(request: HttpRequest, study: Study) -> HttpResponse:
 
 @require_safe
 @study_view
+@needs(Right.CHANGE)
 def progress(request: HttpRequest, study: Study) -> HttpResponse:
     return job_progress(request, uploads.latest_import(study))
 

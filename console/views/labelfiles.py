@@ -11,7 +11,9 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.labelimport import importing, sets
 from annotation.models import ImportedSet, LabelUpload, Study
-from console.access import study_view
+from annotation.roles import Right
+from console import deeds
+from console.access import actor, needs, study_view
 from jobs import control
 from tabular.errors import InputError
 
@@ -39,6 +41,7 @@ def label_files(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @study_view
+@needs(Right.CHANGE)
 def match(request: HttpRequest, study: Study) -> HttpResponse:
     upload = LabelUpload.objects.filter(study=study).first()
     job = control.latest(importing.KIND, study.subject)
@@ -68,11 +71,12 @@ def discard(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @study_view
+@needs(Right.CHANGE)
 def remove(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     origin = get_object_or_404(ImportedSet, label_set=pk, label_set__study=study)
     if request.method != "POST":
         return render(request, "console/labelfiles/remove.html", {"study": study, "origin": origin})
-    sets.remove_set(study, origin.label_set)
+    deeds.remove_set(study, origin.label_set, actor(request))
     messages.success(request, f"“{origin.label_set}” is removed.")
     return redirect("study-label-files", study.slug)
 

@@ -9,9 +9,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts.guests import check_not_guest
 from annotation import display
 from annotation.models import Study
-from console.access import study_view
+from console import deeds
+from console.access import actor, researcher, study_view
 from console.forms.llm import ResumeForm
 from console.views.labeltable import marked_pieces
 from criteria import Checklist, Spans
@@ -85,9 +87,10 @@ def control(request: HttpRequest, study: Study, pk: int) -> HttpResponseBase:
     elif action == "cancel":
         runs.cancel(run)
     elif action == "delete":
-        runs.delete(run)
+        deeds.delete_run(run, actor(request))
         return redirect("study-models", study.slug)
     elif action in ("resume", "retry") and run.state != Run.State.RUNNING:
+        check_not_guest(researcher(request), "spend on LLM runs")
         form = ResumeForm(request.POST, run)
         if not form.is_valid():
             raise InputError(" ".join(str(errors[0]) for errors in form.errors.values()))

@@ -9,14 +9,14 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from annotation import deleting, progress, roster, studies, uploads
+from annotation import progress, roster, studies, uploads
 from annotation.models import Study, Upload
 from annotation.readiness import obstacle
+from annotation.roles import RIGHTS, Right
 from annotation.views.pages import absolute
-from console.access import researcher, study_view
-from llm_autolabel.runs import check_no_batches
-from recruitment.debts import check_settled, debts_of
-from recruitment.launching import check_can_delete
+from console import deeds
+from console.access import actor, needs, researcher, study_view
+from recruitment.debts import debts_of
 from tabular.errors import InputError
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -25,7 +25,10 @@ MOVES = {"open": studies.open_study, "pause": studies.pause_study, "close": stud
 
 @require_safe
 @study_view
+@needs(Right.ENTER)
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    if Right.READ not in RIGHTS[study.role]:
+        return redirect("study-ties", study.slug)
     link = absolute(request, study.entry_path)
     context = _fill(study) | {"link": link, "is_local": urlsplit(link).hostname in LOOPBACK}
     if study.state == Study.State.DRAFT:
@@ -65,6 +68,7 @@ def copy(request: HttpRequest, study: Study) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @study_view
+@needs(Right.OWN)
 def delete(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method != "POST":
         joined = roster.participants(study).count()
@@ -72,10 +76,7 @@ def delete(request: HttpRequest, study: Study) -> HttpResponse:
         return render(request, "console/setup/delete.html", context)
     if request.POST.get("name", "").strip() != study.name:
         raise InputError(f"Nothing was deleted. To confirm, type the name exactly: {study}")
-    check_can_delete(study)
-    check_no_batches(study)
-    check_settled(study, request.user, waived="waived" in request.POST)
-    deleting.delete_study(study)
+    deeds.delete_study(study, actor(request), waived="waived" in request.POST)
     messages.success(request, f"“{study}” is deleted.")
     return redirect("studies")
 

@@ -10,13 +10,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation import display, exclusion, leaving, roster, screening
+from annotation import display, roster, screening
 from annotation.models import Assignment, Participant, Study
+from annotation.roles import Right
 from annotation.views.pages import absolute
-from console.access import study_view
+from console import deeds
+from console.access import actor, needs, study_view
 from console.views.labeltable import label_table
 from criteria import Rubric
-from recruitment.debts import check_settled, debts_of
+from recruitment.debts import debts_of
 from tabular.errors import InputError
 
 PAGE_SIZE = 50
@@ -80,7 +82,7 @@ def exclude(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
         messages.info(request, f"{person} is excluded already.")
     else:
         reason = request.POST.get("reason", "").replace("\0", "").strip()[:MAX_REASON]
-        reopened, filled = roster.exclude(person, reason)
+        reopened, filled = deeds.exclude(person, reason, actor(request))
         others = f" Others’ surplus work took their place on {_tasks(filled)}." if filled else ""
         messages.success(request, f"{person} is excluded, and {_tasks(reopened)} reopened.{others}")
     return redirect("study-participant", study.slug, pk)
@@ -92,7 +94,7 @@ def restore(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     person = _find(study, pk)
     if not person.rater.excluded:
         messages.info(request, f"{person} is not excluded.")
-    elif surplus := exclusion.restore(person):
+    elif surplus := deeds.restore(person, actor(request)):
         messages.warning(
             request,
             f"{person} is restored. Others have taken their place on {_tasks(surplus)}: "
@@ -105,12 +107,12 @@ def restore(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
 
 @require_POST
 @study_view
+@needs(Right.OWN)
 def erase(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     person = _find(study, pk)
     if not request.POST.get("sure"):
         raise InputError(f"Nothing was erased. Tick the box to confirm that {person} should be.")
-    check_settled(study, request.user, person, waived="waived" in request.POST)
-    leaving.erase(person)
+    deeds.erase(person, actor(request), waived="waived" in request.POST)
     messages.success(request, f"{person} is erased.")
     return redirect("study-participants", study.slug)
 

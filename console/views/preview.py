@@ -11,15 +11,17 @@ from django.views.decorators.http import require_POST, require_safe
 from annotation import comprehension, display
 from annotation.models import Arm, Assignment, Participant, Study
 from annotation.readiness import check_items_fit
+from annotation.roles import Right
 from annotation.taskform import TaskForm, render_live, whole_number
 from annotation.views.pages import Links
 from annotation.views.work import Page, _briefing, _task
-from console.access import study_view
+from console.access import needs, study_view
 from console.views.rehearsal import Rehearsal, begin
 
 
 @never_cache
 @study_view
+@needs(Right.READ)
 def preview(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     arm = _arm(study, pk)
     if study.dataset:
@@ -38,6 +40,7 @@ def preview(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
 
 @require_POST
 @study_view
+@needs(Right.ENTER)
 def live(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     return HttpResponse(render_live(_arm(study, pk).rubric.parsed, request.POST))
 

@@ -8,8 +8,9 @@ from django.utils.cache import patch_cache_control
 from django.utils.http import content_disposition_header, urlencode
 from django.views.decorators.http import require_POST, require_safe
 
+from annotation.logbook import Action, Actor, record
 from annotation.models import Study
-from console.access import study_view
+from console.access import actor, study_view
 from reports import downloads
 from reports.ask import Ask
 from reports.charts import Plot
@@ -62,13 +63,23 @@ def figures(request: HttpRequest, study: Study, page: str) -> HttpResponse:
         "simulated": document.simulated,
     }
     response = JsonResponse(head | document.data, json_dumps_params={"indent": 2})
+    record(study, actor(request), Action.EXPORT, f"the figures of the report “{page}”")
     return _attached(response, f"{study.slug}-{page}.json")
 
 
 @require_safe
 @study_view
 def download(request: HttpRequest, study: Study, page: str, name: str, format: str) -> HttpResponse:
-    found, document = _computed(request, study, page)
+    found, _ = _computed(request, study, page)
+    return report_file(study, actor(request), page, found, name, format)
+
+
+def report_file(
+    study: Study, by: Actor, page: str, found: Answer, name: str, format: str
+) -> HttpResponse:
+    """An exhibit of a report that has been computed, or "all" of them as "zip"."""
+    document = found.document
+    assert document is not None
     for each in document.exhibits.values() if found.stale else ():
         each.marks.append(OUT_OF_DATE)
     exhibit = document.exhibits.get(name)
@@ -78,6 +89,7 @@ def download(request: HttpRequest, study: Study, page: str, name: str, format: s
         content = downloads.file_of(exhibit, format)
     else:
         raise Http404
+    record(study, by, Action.EXPORT, f"{name}.{format} of the report “{page}”")
     response = HttpResponse(content, downloads.MEDIA_TYPES[format])
     return _attached(response, f"{study.slug}-{name}.{format}")
 

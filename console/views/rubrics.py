@@ -7,8 +7,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
+from annotation.roles import Right
 from annotation.rubrics import arms_of, file_name, visible_to
-from console.access import researcher
+from console.access import needs, researcher, rubrics_view
 from console.views import editor
 from criteria import builtin_names, parse_rubric, rubric_source
 from criteria.files import MAX_BYTES
@@ -17,6 +18,7 @@ from tabular.text import decode
 
 
 @require_safe
+@rubrics_view
 def rubrics(request: HttpRequest) -> HttpResponse:
     user = researcher(request)
     versions = (
@@ -32,6 +34,8 @@ def rubrics(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
+@rubrics_view
+@needs(Right.CHANGE)
 def upload(request: HttpRequest) -> HttpResponse:
     """Save the file as a rubric or, if it has mistakes, open it in the editor."""
     try:
@@ -43,6 +47,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+@rubrics_view
 def download(request: HttpRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(visible_to(researcher(request)), pk=pk)
     headers = {"Content-Disposition": content_disposition_header(True, file_name(version))}

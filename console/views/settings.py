@@ -11,7 +11,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from annotation import loading, studies
 from annotation.models import Study
-from console.access import researcher, study_view
+from console import deeds
+from console.access import actor, researcher, study_view
 from console.forms.settings import SettingsForm
 from console.forms.studies import ArmForm, rubric_choices
 from tabular.errors import InputError
@@ -73,7 +74,7 @@ def change_rubric(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
 @study_view
 def remove_arm(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     arm = get_object_or_404(study.arms, pk=pk)
-    studies.remove_arm(arm)
+    deeds.remove_arm(arm, actor(request))
     messages.success(request, f"The arm “{arm}” is removed.")
     return redirect("study-settings", study.slug)
 

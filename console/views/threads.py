@@ -8,8 +8,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotation.models import Study
+from annotation.roles import Right
 from annotation.uploads import check_can_import
-from console.access import study_view
+from console.access import needs, study_view
 from console.forms.threads import ColumnsForm, SamplingForm
 from console.views.importing import job_progress
 from reception import uploads
@@ -19,6 +20,7 @@ from tabular.errors import InputError
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @study_view
+@needs(Right.CHANGE)
 def sample(request: HttpRequest, study: Study) -> HttpResponse:
     check_can_import(study)
     if not uploads.takes_threads(study):
@@ -47,6 +49,7 @@ def sample(request: HttpRequest, study: Study) -> HttpResponse:
 
 @require_safe
 @study_view
+@needs(Right.CHANGE)
 def progress(request: HttpRequest, study: Study) -> HttpResponse:
     _, job = uploads.waiting(study) or (None, None)
     return job_progress(request, job)

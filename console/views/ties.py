@@ -12,8 +12,9 @@ from django.views.decorators.http import require_http_methods
 from annotation import display, tallies, ties
 from annotation.ballots import Ballot, count, get_ballot
 from annotation.models import Item, LabelSet, Study
+from annotation.roles import RIGHTS, Right
 from annotation.taskform import TaskForm, whole_number
-from console.access import researcher, study_view
+from console.access import needs, researcher, study_view
 from tabular.errors import InputError
 
 NOT_NEEDED = "That tie needed no label any more. Yours is kept, as surplus."
@@ -22,6 +23,7 @@ NOT_NEEDED = "That tie needed no label any more. Yours is kept, as surplus."
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 @study_view
+@needs(Right.ADJUDICATE)
 def queue(request: HttpRequest, study: Study, source: int, outcome: str) -> HttpResponse:
     """`skipped` counts the ties that they have passed over, and `undo` is their last item."""
     ballot = get_ballot(study, source, outcome)
@@ -87,7 +89,8 @@ def _next_page(request: HttpRequest, ballot: Ballot, skipped: int) -> HttpRespon
 
 def _gold_page(ballot: Ballot) -> str:
     query = {"source": ballot.source.pk, "outcome": ballot.outcome.name}
-    return reverse("study-gold", args=[ballot.study.slug], query=query)
+    name = "study-gold" if Right.READ in RIGHTS[ballot.study.role] else "study-ties"
+    return reverse(name, args=[ballot.study.slug], query=query)
 
 
 def _render(

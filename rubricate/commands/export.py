@@ -48,17 +48,20 @@ def export(name: str, table: str, output: Path, exact: bool, **options: Any) -> 
     """
     from tabular.write import format_of, save_table
 
-    format_of(output)
+    format = format_of(output)
     start_django()
     from annotation.export import export_table
+    from annotation.logbook import OPERATOR, record_export
     from annotation.studies import find_study
 
     if table == "gold" and (arm := options.pop("arm")) is not None:
         if options["source"] not in (None, arm):
             raise InputError("Gold comes from one arm or one imported set. Name only one.")
         options["source"] = arm
-    _, columns, rows, notes = export_table(find_study(name), table, **options)
+    study = find_study(name)
+    title, columns, rows, notes = export_table(study, table, **options)
     count = save_table(output, columns, _with_progress(rows), exact=exact)
+    record_export(study, OPERATOR, title, format, options)
     for line in (f"Wrote {count:,} {'row' if count == 1 else 'rows'} to {output}.", *notes):
         click.echo(printable(line), err=True)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rubricate.bootstrap import start_django
-from rubricate.printing import as_json_option, print_table
+from rubricate.printing import as_json_option, print_rows, print_table
 
 if TYPE_CHECKING:
     from annotation.models import GoldSet
@@ -58,7 +58,7 @@ def seal(name: str, source: str | None, outcome: str | None, as_json: bool, **ch
     if as_json:
         click.echo(json.dumps(summary))
     else:
-        _print([summary])
+        print_table(list(summary), [list(summary.values())])
 
 
 @gold.command("list")
@@ -73,12 +73,7 @@ def list_sets(name: str, as_json: bool) -> None:
     from annotation.studies import find_study
 
     summaries = [_summary(each) for each in find_study(name).gold_sets.all()]
-    if as_json:
-        click.echo(json.dumps(summaries))
-    elif summaries:
-        _print(summaries)
-    else:
-        click.echo("No gold set has been sealed yet.", err=True)
+    print_rows(summaries, as_json, "No gold set has been sealed yet.")
 
 
 @gold.command()
@@ -114,7 +109,3 @@ def _summary(gold: "GoldSet") -> dict[str, object]:
         "sealed_at": gold.sealed_at.isoformat(timespec="seconds"),
         "checksum": gold.checksum,
     }
-
-
-def _print(summaries: list[dict[str, object]]) -> None:
-    print_table(list(summaries[0]), [list(summary.values()) for summary in summaries])

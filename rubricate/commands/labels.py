@@ -109,11 +109,13 @@ def remove(study: str, name: str) -> None:
     Example: rubricate labels remove tweets ratings
     """
     start_django()
-    from annotation.labelimport.sets import find_set, remove_set
+    from annotation.labelimport.sets import find_set
+    from annotation.logbook import OPERATOR
     from annotation.studies import find_study
+    from console.deeds import remove_set
 
     found = find_study(study)
-    remove_set(found, find_set(found, name), wait=True)
+    remove_set(found, find_set(found, name), OPERATOR, wait=True)
     click.echo(printable(f"Removed “{name}”."), err=True)
 
 

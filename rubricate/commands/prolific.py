@@ -116,11 +116,13 @@ def key(name: str, output: Path) -> None:
     Example: rubricate prolific key tweets --output key.csv
     """
     listing = _listing(name)
+    from annotation import logbook
     from recruitment import keyfile
     from recruitment.acts import OPERATOR
     from tabular.write import save_table
 
     count = save_table(output, keyfile.COLUMNS, keyfile.key_rows(listing, OPERATOR))
+    logbook.record(listing.study, logbook.OPERATOR, logbook.Action.EXPORT, keyfile.NAME)
     click.echo(f"Rows written to {output}: {count:,}", err=True)
 
 

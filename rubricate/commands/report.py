@@ -44,6 +44,7 @@ def report(
     Example: rubricate report tweets --page compare --choose coefficient=gwet_ac1 --output paper
     """
     start_django()
+    from annotation.logbook import OPERATOR, Action, record
     from annotation.studies import find_study
     from reports.building import report_on
     from reports.downloads import save_files
@@ -59,6 +60,7 @@ def report(
     document = report_on(study, page, query, _progress)
     if output:
         click.echo(f"Wrote {save_files(document, output)} files to {output}.", err=True)
+        record(study, OPERATOR, Action.EXPORT, f"the report “{page}”")
     if as_json:
         head = {"study": study.slug, "simulated": document.simulated}
         click.echo(json.dumps(head | document.data, indent=2))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rubricate.bootstrap import start_django
-from rubricate.printing import as_json_option, print_table
+from rubricate.printing import as_json_option, print_rows, print_table
 
 if TYPE_CHECKING:
     from annotation.models import Study
@@ -31,7 +31,7 @@ def create(file: Path, open_it: bool, owner: str | None, as_json: bool) -> None:
     Example: rubricate study create tweets.yaml --open --json
     """
     start_django()
-    from accounts.researchers import find_researcher
+    from accounts.researchers import find_active
     from annotation.loading import load_study
     from annotation.studies import open_study
 
@@ -39,7 +39,7 @@ def create(file: Path, open_it: bool, owner: str | None, as_json: bool) -> None:
         if sys.stderr.isatty():
             click.echo(f"\rImporting: {done:,} of {total:,} items", err=True, nl=done == total)
 
-    created = load_study(file, find_researcher(owner), progress=progress)
+    created = load_study(file, find_active(owner), progress=progress)
     if open_it:
         open_study(created)
     _print(created, as_json)
@@ -58,12 +58,7 @@ def list_studies(as_json: bool) -> None:
     rows = [
         _summary(each) for each in Study.objects.live().select_related("dataset").order_by("pk")
     ]
-    if as_json:
-        click.echo(json.dumps(rows))
-    elif rows:
-        print_table(list(rows[0]), [list(row.values()) for row in rows])
-    else:
-        click.echo("There are no studies yet.", err=True)
+    print_rows(rows, as_json, "There are no studies yet.")
 
 
 def _state_command(verb: str, summary: str) -> None:

@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from annotation.models import Study
+from annotation.roles import RIGHTS, Right
 from console.access import researcher, study_view
 from recruitment import rights
 from recruitment.models import Listing
@@ -36,12 +37,13 @@ def listing_view(
 
 def show(request: HttpRequest, listing: Listing, name: str, **context: Any) -> HttpResponse:
     user = researcher(request)
+    may_change = Right.CHANGE in RIGHTS[listing.study.role]
     context |= {
         "study": listing.study,
         "listing": listing,
         "currency": listing.currency,
-        "may_spend": rights.may_spend(user),
-        "may_pay": rights.may_pay(user, listing),
+        "may_spend": may_change and rights.may_spend(user),
+        "may_pay": may_change and rights.may_pay(user, listing),
         "owns": rights.owns(user, listing.study),
     }
     return render(request, f"console/prolific/{name}.html", context)

@@ -9,8 +9,9 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotation import progress
+from annotation.roles import Right
 from annotation.views.pages import absolute
-from console.access import researcher
+from console.access import needs, researcher
 from console.forms.prolific import ConnectForm, DraftForm, PlacesForm, PurchaseForm
 from console.views.overview import LOOPBACK
 from console.views.prolific.frame import listing_view, show
@@ -41,6 +42,7 @@ def launch(request: HttpRequest, listing: Listing) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @listing_view
+@needs(Right.CHANGE)
 def draft(request: HttpRequest, listing: Listing) -> HttpResponse:
     rights.check_may_spend(researcher(request))
     link = absolute(request, listing.study.entry_path)
@@ -63,6 +65,7 @@ def draft(request: HttpRequest, listing: Listing) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @listing_view
+@needs(Right.CHANGE)
 def buy(request: HttpRequest, listing: Listing) -> HttpResponse:
     """The confirmation of publishing, or of more places."""
     _check_may_steer(request, listing)

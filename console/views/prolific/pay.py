@@ -5,7 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
-from console.access import researcher
+from annotation.roles import Right
+from console.access import needs, researcher
 from console.forms.prolific import ExtraForm, PayForm
 from console.views.prolific.frame import chosen_in, listing_view, show
 from recruitment import bonuses, rights
@@ -50,6 +51,7 @@ def prepare(request: HttpRequest, listing: Listing) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @listing_view
+@needs(Right.CHANGE)
 def payout(request: HttpRequest, listing: Listing, pk: int) -> HttpResponse:
     found, user = get_object_or_404(listing.payouts, pk=pk), researcher(request)
     if found.by_api:

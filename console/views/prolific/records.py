@@ -10,9 +10,11 @@ from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
-from console.access import researcher
+from annotation.logbook import Action, record
+from annotation.roles import Right
+from console.access import actor, needs
 from console.views.prolific.frame import listing_view, show
-from recruitment import demographics, keyfile, rights
+from recruitment import demographics, keyfile
 from recruitment.models import Listing
 from tabular.errors import InputError
 from tabular.write import FORMATS, write_table
@@ -28,9 +30,9 @@ def records(request: HttpRequest, listing: Listing) -> HttpResponse:
 
 @require_POST
 @listing_view
+@needs(Right.OWN)
 def import_export(request: HttpRequest, listing: Listing) -> HttpResponse:
     """The file is not kept."""
-    rights.check_owns(researcher(request), listing.study)
     if (file := request.FILES.get("file")) is None:
         raise InputError("Choose the file that you downloaded from Prolific.")
     with TemporaryDirectory() as folder:
@@ -43,17 +45,18 @@ def import_export(request: HttpRequest, listing: Listing) -> HttpResponse:
 
 @require_POST
 @listing_view
+@needs(Right.OWN)
 def key_file(request: HttpRequest, listing: Listing) -> HttpResponse:
-    rights.check_owns(researcher(request), listing.study)
     pieces = write_table(keyfile.COLUMNS, keyfile.key_rows(listing, request.user), "csv")
+    record(listing.study, actor(request), Action.EXPORT, keyfile.NAME)
     disposition = content_disposition_header(True, f"{listing.study.slug}-key.csv")
     return HttpResponse(pieces, FORMATS["csv"], headers={"Content-Disposition": disposition})
 
 
 @require_POST
 @listing_view
+@needs(Right.OWN)
 def find(request: HttpRequest, listing: Listing) -> HttpResponse:
     """By POST, which keeps the id out of addresses and logs."""
-    rights.check_owns(researcher(request), listing.study)
     found = keyfile.look_up(listing, request.user, request.POST.get("id", ""))
     return redirect("prolific-submission", listing.study.slug, found.pk)

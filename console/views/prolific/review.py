@@ -6,7 +6,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from console.access import researcher
+from annotation.logbook import Action, record
+from annotation.roles import Right
+from console.access import actor, needs, researcher
 from console.forms.prolific import RejectionForm, ReturnForm
 from console.views.prolific.frame import chosen_in, listing_view, show
 from jobs import control
@@ -37,6 +39,7 @@ def review(request: HttpRequest, listing: Listing) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @listing_view
+@needs(Right.CHANGE)
 def approve(request: HttpRequest, listing: Listing) -> HttpResponse:
     """The confirmation names each submission, so nobody who came since is approved unseen."""
     rights.check_may_pay(researcher(request), listing)
@@ -77,6 +80,8 @@ def decide(request: HttpRequest, listing: Listing, pk: int) -> HttpResponse:
             reviewing.reject(line, request.user, **RejectionForm(request.POST).checked())
         case status if status in DEPARTURES:
             reviewing.note_departure(line, request.user, status)
+            what = f"participant {line.person}, as {status.lower()} on Prolific"
+            record(listing.study, actor(request), Action.EXCLUDE, what)
         case _:
             raise InputError("Choose what to do with the submission.")
     messages.success(request, f"Your decision on {line.person} is recorded.")
