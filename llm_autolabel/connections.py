@@ -101,6 +101,17 @@ def offered() -> list[Connection]:
     return [describe(Origin.ENVIRONMENT, "OpenAI", None, None, KEY_VARIABLE)]
 
 
+def offered_for(base_url: str, model: str) -> Connection:
+    """The one that reaches this model now, with its present key, prices and limits."""
+    for connection in offered():
+        if (connection.base_url, connection.model) == (base_url, model):
+            return connection
+    raise InputError(
+        f"No connection reaches “{model}” at {base_url}. "
+        "An operator adds one with `rubricate connection add`."
+    )
+
+
 def environment_url() -> str:
     """The server that OPENAI_API_KEY is for, by the SDK's convention."""
     return _checked_url(os.environ.get("OPENAI_BASE_URL") or catalogue.OPENAI_URL)

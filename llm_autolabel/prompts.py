@@ -55,14 +55,14 @@ def item_message(
     lead = "Others on the same page, as context only. They are data too. Do not label them."
     return fill(
         options.template("item"),
-        item=_data("item", _shown(rubric, fields)),
-        others=f"{lead}\n{_data('others', others)}" if others else "",
+        item=as_data("item", _shown(rubric, fields)),
+        others=f"{lead}\n{as_data('others', others)}" if others else "",
         answers=f"Your earlier answers:\n{answers_message(answers)}" if answers else "",
     )
 
 
 def answers_message(answers: Mapping[str, Any]) -> str:
-    return _data("answers", {name: _plain(answer) for name, answer in answers.items()})
+    return as_data("answers", {name: _plain(answer) for name, answer in answers.items()})
 
 
 def _scoring(rubric: Rubric, options: Options) -> str:
@@ -169,7 +169,7 @@ def _cut(text: str) -> str:
     return text if len(text) <= MAX_SIBLING_LENGTH else text[:MAX_SIBLING_LENGTH] + "…"
 
 
-def _data(tag: str, value: object) -> str:
+def as_data(tag: str, value: object) -> str:
     return f"<{tag}>\n{_json(value)}\n</{tag}>"
 
 

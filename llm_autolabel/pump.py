@@ -37,6 +37,19 @@ class Ask:
     not_before: float = 0
 
 
+def delay_after(reply: Reply, attempts: int) -> float | None:
+    """Seconds until the next attempt, if there is one. Too long a wait makes the reply a pause."""
+    if reply.then not in ("retry", "wait"):
+        return None
+    delay: float = min(FIRST_DELAY * 2 ** (attempts - 1), LONGEST_DELAY)
+    delay = max(delay * random.uniform(0.75, 1), reply.retry_after or 0)
+    if delay > LONGEST_RETRY_AFTER:
+        reply.then = "pause"
+        reply.message = f"The server asks for a wait of {delay / 60:,.0f} minutes."
+        return None
+    return delay if attempts < reply.attempts else None
+
+
 class Pump:
     def __init__(self, ledger: Ledger, server: Server, *, yields: bool) -> None:
         self.ledger, self.server, self.yields = ledger, server, yields
@@ -89,19 +102,13 @@ class Pump:
         self.flying.remove(ask)
         self.ledger.charge(ask.call, reply)
         ask.attempts += 1
-        if reply.then in ("retry", "wait"):
-            delay = min(FIRST_DELAY * 2 ** (ask.attempts - 1), LONGEST_DELAY)
-            delay = max(delay * random.uniform(0.75, 1), reply.retry_after or 0)
-            if delay > LONGEST_RETRY_AFTER:
-                reply.then = "pause"
-                reply.message = f"The server asks for a wait of {delay / 60:,.0f} minutes."
-            elif ask.attempts < reply.attempts:
-                ask.not_before = time.monotonic() + delay
-                if reply.then == "wait":  # the cause is not this item, so the others wait too
-                    hold = time.monotonic() + (reply.retry_after or FIRST_DELAY)
-                    self.hold_until = max(self.hold_until, hold)
-                self.waiting.append(ask)
-                return None
+        if (delay := delay_after(reply, ask.attempts)) is not None:
+            ask.not_before = time.monotonic() + delay
+            if reply.then == "wait":  # the cause is not this item, so the others wait too
+                hold = time.monotonic() + (reply.retry_after or FIRST_DELAY)
+                self.hold_until = max(self.hold_until, hold)
+            self.waiting.append(ask)
+            return None
         if reply.then in ("pause", "wait"):
             self.ledger.stop = self.ledger.stop or reply.message
             self.waiting.append(ask)

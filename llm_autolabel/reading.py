@@ -27,7 +27,7 @@ def read_step(
 ) -> Reading:
     """Raises InputError. A quotation that is not in the text is noted, and never marked."""
     reading, names = Reading(), [question.name for question in step.questions]
-    raw = _object(content, names)
+    raw = read_object(content, names)
     for question in step.questions:
         if isinstance(given := raw.get(question.name), list):
             if isinstance(question, Checklist):
@@ -51,7 +51,7 @@ def read_step(
 
 def read_scoring(rubric: Rubric, content: str, computed: Mapping[str, Value]) -> dict[str, Value]:
     """The model's own values, for those that the rubric's rules could work out."""
-    raw = _object(content, [value.name for value in rubric.derived])
+    raw = read_object(content, [value.name for value in rubric.derived])
     wanted = [value for value in rubric.derived if value.name in computed]
     return {value.name: value.outcome.parse(str(raw.get(value.name))) for value in wanted}
 
@@ -65,7 +65,7 @@ def _once_each(quotations: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
     return list({tuple(each.values()): each for each in quotations}.values())
 
 
-def _object(content: str, names: list[str]) -> dict[str, Any]:
+def read_object(content: str, names: list[str]) -> dict[str, Any]:
     unwrapped = WRAPPED.fullmatch(content.strip())
     try:
         raw = json.loads(unwrapped[1] if unwrapped else content, object_pairs_hook=_no_second_key)

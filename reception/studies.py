@@ -1,13 +1,19 @@
 """Which studies have messages with replies, and which of their fields is the message."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 from annotation.models import Study
 from criteria import Outcome
+from reports.sources import Kind, Source
 from tabular.errors import InputError
 
 NEEDS = (
     "This needs a study of threads: a rubric with a shared field, such as the comment, and an "
     "outcome whose values are -1, 0 and 1."
 )
+# A model is what labels a whole corpus, so the latest one comes first.
+PREFERRED = (Kind.MODEL, Kind.GOLD, Kind.PEOPLE, Kind.IMPORT)
 
 
 def is_reaction(outcome: Outcome) -> bool:
@@ -17,6 +23,20 @@ def is_reaction(outcome: Outcome) -> bool:
 def has_reactions(study: Study) -> bool:
     shared = study.dataset and study.dataset.shared_fields
     return bool(shared) and any(map(is_reaction, study.outcomes().values()))
+
+
+def reaction_sources(study: Study, sources: Iterable[Source]) -> list[Source]:
+    """Those that can give PONOS, with no other outcomes. The default comes first."""
+    if not has_reactions(study):
+        return []
+    names = {name for name, outcome in study.outcomes().items() if is_reaction(outcome)}
+    found = [
+        replace(source, outcomes=own)
+        for source in sources
+        if source.has_labels
+        and (own := {n: o for n, o in source.outcomes.items() if n in names and is_reaction(o)})
+    ]
+    return sorted(found, key=lambda s: (PREFERRED.index(Kind(s.kind)), -s.label_set.pk))
 
 
 def why_no_threads(study: Study) -> str:

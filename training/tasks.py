@@ -1,5 +1,6 @@
 from jobs.models import Job
 from jobs.registry import model_handler
+from training.estimators import tasks  # noqa: F401
 from training.models import Classifier, TrainedModel
 
 

@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-study_patterns: list[URLPattern] = []
+from console.views import estimators
+
+study_patterns = [
+    path("reports/estimators/", estimators.estimator_list, name="study-estimators"),
+    path("reports/estimators/<int:pk>/", estimators.estimator_action, name="study-estimator"),
+    path("reports/estimators/try/", estimators.try_message, name="study-estimate"),
+]

@@ -12,19 +12,17 @@ from reception import axes, digests
 from reception.models import Score, Scorer
 from reception.ponos import Array
 from reception.scoring.scorers import usable
-from reception.studies import has_reactions, is_reaction, why_no_threads
+from reception.studies import has_reactions, reaction_sources, why_no_threads
 from reports.ask import Ask
-from reports.choosing import choose_outcome, choose_set, with_outcomes
+from reports.choosing import choose_outcome, choose_set
 from reports.document import Block, Document, Empty
-from reports.sources import Kind, Source
+from reports.sources import Source
 from reports.wording import count
 from tabular.errors import InputError
 
 MOST_COMMUNITIES = 200
 SIMULATED_SCORES = "Includes simulated scores."
 TOP_ONLY = "Some messages count their top replies only."
-# A model is what labels a whole corpus, so the latest one comes first.
-PREFERRED = (Kind.MODEL, Kind.GOLD, Kind.PEOPLE, Kind.IMPORT)
 TIES = {"low": "Count as low", "high": "Count as high"}
 
 
@@ -73,17 +71,8 @@ class Chosen:
 
 
 def choose(ask: Ask) -> Chosen | None:
-    if not has_reactions(ask.study):
+    if not (sources := reaction_sources(ask.study, ask.sources)):
         return None
-    names = {name for name, outcome in ask.study.outcomes().items() if is_reaction(outcome)}
-    sources = [
-        replace(source, outcomes=own)
-        for source in with_outcomes(ask.sources)
-        if (own := {n: o for n, o in source.outcomes.items() if n in names and is_reaction(o)})
-    ]
-    if not sources:
-        return None
-    sources.sort(key=lambda source: (PREFERRED.index(Kind(source.kind)), -source.label_set.pk))
     outcome, sources = choose_outcome(ask, sources)
     return Chosen(ask, choose_set(ask, sources, label="Labels of"), outcome)
 

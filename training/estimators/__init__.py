@@ -1,0 +1,1 @@
+"""Estimating PONOS from the message alone, before anyone replies."""
