@@ -3,14 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from annotation.models import Upload
 from annotation.readiness import fields_of
 from annotation.studyfile import ItemsSpec
 from criteria import Rubric
 from tabular.errors import InputError
+
+if TYPE_CHECKING:
+    from tabular.table import Table
 
 ROWS = 5
 CELL_LENGTH = 300
@@ -42,12 +43,22 @@ class Survey:
         return name if name in self.columns or not name else next(alike, name)
 
 
-def survey_of(upload: Upload, encoding: str, sheet: str) -> Survey:
-    return _survey(Path(upload.file.path), upload.name, encoding, sheet)
-
-
-def sheets_of(upload: Upload) -> list[str]:
-    return _sheets(Path(upload.file.path)) if upload.name.lower().endswith(".xlsx") else []
+def survey_of(table: "Table") -> Survey:
+    if not len(table):
+        raise InputError(f"{table.name} has no rows.")
+    columns = {}
+    for cells in table.frame:
+        values = cells.filter(cells.str.strip_chars() != "").unique()
+        top = cells.head(1000).str.head(CELL_LENGTH).str.replace_all(r"https?://\S+", "")
+        few = len(values) <= MAX_VALUES and (values.str.len_chars() <= CELL_LENGTH).all()
+        columns[cells.name] = Column(
+            name=cells.name,
+            cells=cells.head(ROWS).str.head(CELL_LENGTH).to_list(),
+            values=sorted(values) if few else None,
+            distinct=len(values) == len(cells),
+            letters=float(top.str.count_matches(r"\p{L}").sum()) / len(top),
+        )
+    return Survey(len(table), columns, table.nested)
 
 
 def guess(survey: Survey, rubrics: Sequence[Rubric], file: str) -> ItemsSpec:
@@ -82,32 +93,3 @@ def _guess_id(columns: list[Column]) -> str:
 
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-
-
-@lru_cache(maxsize=16)  # an upload never changes, and its page asks again at each choice
-def _survey(path: Path, name: str, encoding: str, sheet: str) -> Survey:
-    from tabular.read import read_table
-
-    table = read_table(path, encoding=encoding, sheet=sheet, name=name)
-    if not len(table):
-        raise InputError(f"{name} has no rows.")
-    columns = {}
-    for cells in table.frame:
-        values = cells.filter(cells.str.strip_chars() != "").unique()
-        top = cells.head(1000).str.head(CELL_LENGTH).str.replace_all(r"https?://\S+", "")
-        few = len(values) <= MAX_VALUES and (values.str.len_chars() <= CELL_LENGTH).all()
-        columns[cells.name] = Column(
-            name=cells.name,
-            cells=cells.head(ROWS).str.head(CELL_LENGTH).to_list(),
-            values=sorted(values) if few else None,
-            distinct=len(values) == len(cells),
-            letters=float(top.str.count_matches(r"\p{L}").sum()) / len(top),
-        )
-    return Survey(len(table), columns, table.nested)
-
-
-@lru_cache(maxsize=16)
-def _sheets(path: Path) -> list[str]:
-    from tabular.workbook import sheet_names
-
-    return sheet_names(path)

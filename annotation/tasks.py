@@ -1,13 +1,20 @@
 import time
 from collections.abc import Callable
 
-from annotation import deleting, tallies, uploads
+from annotation import deleting, previewing, tallies, uploads
 from annotation.ballots import ballot_in
 from annotation.labelimport import importing as label_files
 from jobs.models import Job
 from jobs.registry import handler, periodic
 
 periodic(deleting.discard_abandoned_datasets)
+periodic(previewing.forget_previews)
+
+
+@handler
+def survey_upload(job: Job) -> bool:
+    previewing.run_survey(job)
+    return True
 
 
 @handler

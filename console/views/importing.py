@@ -8,11 +8,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from annotation import uploads
+from annotation import previewing, uploads
 from annotation.models import Study, Upload
 from annotation.roles import Right
 from annotation.studyfile import ImportSpec
-from annotation.survey import guess, sheets_of, survey_of
+from annotation.survey import guess
 from console.access import needs, study_view
 from console.forms.matching import MatchingForm, entries_for
 from jobs.models import Job
@@ -40,6 +40,8 @@ def items_import(request: HttpRequest, study: Study) -> HttpResponse:
     if job and job.active:
         return render(request, "console/setup/importing.html", context)
     context |= _matching(request, upload, job)
+    if "surveying" in context:
+        return render(request, "console/setup/surveying.html", context)
     if (form := context.get("form")) and form.is_valid():
         uploads.start_import(upload, form.spec(upload.name))
         return redirect("study-import", study.slug)
@@ -59,7 +61,8 @@ def upload(request: HttpRequest, study: Study) -> HttpResponse:
 @study_view
 @needs(Right.CHANGE)
 def progress(request: HttpRequest, study: Study) -> HttpResponse:
-    return job_progress(request, uploads.latest_import(study))
+    job = uploads.latest_import(study)
+    return job_progress(request, job if job and job.active else previewing.latest_survey(study))
 
 
 def job_progress(request: HttpRequest, job: Job | None) -> HttpResponse:
@@ -89,12 +92,12 @@ def _matching(request: HttpRequest, upload: Upload, job: Job | None) -> dict[str
     tried = ImportSpec(**job.params["spec"]) if job and not sent else None
     source = tried.items.model_dump() if tried else sent
     reading = {key: source.get(key) or "" for key in ("encoding", "sheet")}
-    context: dict[str, Any] = {**reading, "sheets": sheets_of(upload), "job": tried and job}
+    if isinstance(preview := previewing.preview_of(upload, **reading), Job):
+        return {"surveying": True, "job": preview}
+    context: dict[str, Any] = {**reading, "sheets": preview.sheets, "job": tried and job}
     context["is_text"] = not upload.name.lower().endswith((".xlsx", ".parquet"))
-    try:
-        survey = survey_of(upload, **reading)
-    except InputError as error:
-        return context | {"fault": str(error)}
+    if (survey := preview.survey) is None:
+        return context | {"fault": preview.fault}
     rubrics = uploads.rubrics_of(upload.study)
     entries: dict[str, Any] = request.POST.dict()
     if not entries:
