@@ -12,7 +12,7 @@ from recruitment import acts, statuses
 from recruitment.links import normal_id
 from recruitment.models import Listing, Submission
 from tabular.cells import POINT_ZERO
-from tabular.errors import InputError
+from tabular.errors import InputError, spelled_out
 
 MOST_BYTES = 20 * 2**20
 MOST_CHARACTERS = 200
@@ -31,7 +31,7 @@ class Imported(NamedTuple):
 
     def __str__(self) -> str:
         others = f" Rows of people who never joined, left out: {self.others:,}." * bool(self.others)
-        columns = ", ".join(self.columns) or "none"
+        columns = spelled_out(", ".join(self.columns)) or "none"
         return f"Participants found: {self.people:,}.{others} Columns: {columns}."
 
 

@@ -1,11 +1,22 @@
 """The error for a user's mistake, and the wording that such errors share."""
 
 import difflib
+import re
 from collections.abc import Iterable
+
+CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 class InputError(ValueError):
     """Something the user gave or asked for can't be used. The message is written for them."""
+
+    def __str__(self) -> str:
+        """It may quote a file, whose characters must not break the line or steer a terminal."""
+        return spelled_out(super().__str__())
+
+
+def spelled_out(text: str) -> str:
+    return CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
