@@ -10,12 +10,13 @@ from reports.charts.curve import Curve
 from reports.charts.density import Density
 from reports.charts.heatmap import Heatmap
 from reports.charts.intervals import Intervals
+from reports.charts.lines import Lines
 from reports.charts.shares import Shares
 from reports.charts.trend import Trend
 from reports.wording import SIMULATED
 
 Chart = Annotated[
-    Intervals | Shares | Heatmap | Curve | Density | Trend, Field(discriminator="kind")
+    Intervals | Shares | Heatmap | Curve | Density | Trend | Lines, Field(discriminator="kind")
 ]
 
 MARK_HEIGHT = 18
