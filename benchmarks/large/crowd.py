@@ -4,6 +4,7 @@ import json
 import random
 from collections.abc import Sequence
 from datetime import timedelta
+from operator import itemgetter
 from typing import Any
 
 from django.db import connection, transaction
@@ -53,7 +54,7 @@ class Crowd:
         shares = []
         for team in _parts(n_people, self.arm.study.labels_per_item):
             self.rng.shuffle(items)
-            shares += [items[n :: len(team)] for n in range(len(team))]
+            shares += [sorted(items[n :: len(team)]) for n in range(len(team))]
         labels: list[Row] = []
         pages: list[Row] = []
         for person, share in zip(self._join([len(share) for share in shares]), shares, strict=True):
@@ -64,6 +65,7 @@ class Crowd:
                 labels.append((person.rater_id, item, status, answers, values, seconds, step))
                 pages.append((person.pk, step, kind, task, None, None, seconds))
             pages += [self._check(person, person.step - n) for n in range(CHECKS)]
+        labels.sort(key=itemgetter(1))  # everyone moves along the line of tasks together
         now, arm = connection.ops.adapt_datetimefield_value(timezone.now()), self.arm
         same = {"label_set_id": arm.label_set_id, "rubric_id": arm.rubric_id, "created_at": now}
         _insert(Label, LABEL, labels, **same, revision=1)
