@@ -59,7 +59,7 @@ def create_study(
     User.objects.select_for_update(no_key=True).get(pk=owner.pk)  # a double click makes one study
     check_name_is_free(owner, settings.name)
     study = Study.objects.create(
-        slug=_free_slug(settings.name),
+        slug=free_slug(settings.name),
         dataset=dataset,
         is_demo=is_demo,
         **settings.model_dump(include=set(Settings.model_fields)),
@@ -187,7 +187,7 @@ def _check_if_running(study: Study) -> None:
         check_ready(study)
 
 
-def _free_slug(name: str) -> str:
+def free_slug(name: str) -> str:
     stem = slugify(name, allow_unicode=True)[:80] or "study"
     taken = {"new", *Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True)}
     slugs = (stem if n == 1 else f"{stem}-{n}" for n in count(1))

@@ -112,7 +112,7 @@ class _Import:
         study, original = Study.objects.get(slug=self.mark), self.admission.study
         study.name, study.state = _name(self.archive, self.choices), original["state"]
         studies.check_name_is_free(self.owner, study.name)
-        study.slug = studies._free_slug(self.choices.name or original["slug"])
+        study.slug = studies.free_slug(self.choices.name or original["slug"])
         study.token = self.token
         study.save()
         for stand_in, name in self.admission.connections.items():

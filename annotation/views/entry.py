@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.models import User
 from annotation import assigning, joining, named
+from annotation.carried import present_key
 from annotation.models import Participant, Study
 from annotation.roles import Role
 from annotation.seats import seated
@@ -23,7 +24,7 @@ from annotation.views.pages import key_of, links_for, page, remember
 @require_http_methods(["GET", "HEAD", "POST"])
 def entry(request: HttpRequest, token: str) -> HttpResponse:
     study = get_object_or_404(Study.objects.live(), token=token)
-    user, key = _named(request, study), key_of(request)
+    user, key = _named(request, study), present_key(token, key_of(request))
     if user:
         own = named.participants_of(user).filter(arm__study=study).first()
         key = own.key if own else ""
@@ -64,6 +65,7 @@ def entry(request: HttpRequest, token: str) -> HttpResponse:
 @require_safe
 def resume(request: HttpRequest, token: str, key: str) -> HttpResponse:
     """A participant's own link, for going on in another browser. Named annotators sign in."""
+    key = present_key(token, key)
     get_object_or_404(Participant, key=key, arm__study__token=token, rater__user=None)
     return remember(redirect(links_for(token).entry), token, key)
 

@@ -4,15 +4,16 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('llm_autolabel', '0001_initial'),
+        ("llm_autolabel", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='run',
-            name='imported',
-            field=models.BooleanField(default=False, help_text='Only its own study reuses its answers'),
+            model_name="run",
+            name="imported",
+            field=models.BooleanField(
+                default=False, help_text="Only its own study reuses its answers"
+            ),
         ),
     ]

@@ -67,7 +67,9 @@ def list_accounts(as_json: bool) -> None:
 
     rows = [
         {"name": str(u), "guest": u.is_guest, "active": u.is_active, "last_sign_in": u.last_login}
-        for u in User.objects.order_by("pk")
+        for u in User.objects.exclude(username__contains=":").order_by(
+            "pk"
+        )  # an import's hidden rows
     ]
     print_rows(rows, as_json, "There are no accounts yet.")
 
