@@ -33,6 +33,17 @@ class Commands(click.Group):
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{place}{error.strerror or error}") from error
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            from jobs.outages import disk_is_full, is_outage
+
+            if not is_outage(error):
+                raise
+            away = "The database can't be reached. Try again."
+            raise click.ClickException(
+                "The disk is full." if disk_is_full(error) else away
+            ) from error
 
 
 @click.group(cls=Commands)
