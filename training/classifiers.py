@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotation import deleting
 from annotation.models import Arm, LabelSet, Study
@@ -15,6 +16,23 @@ from training.models import Classifier, TrainedModel
 
 KIND = "classify"
 MAX_NAME = 150
+
+
+def of_study(study: Study) -> QuerySet[Classifier]:
+    """Those of its present items."""
+    found = study.classifiers.filter(dataset=study.dataset_id or 0)
+    return found.select_related("trained").defer("trained__seen")
+
+
+def summarise(classifier: Classifier) -> dict[str, str | int]:
+    return {
+        "name": classifier.name,
+        "outcome": classifier.outcome,
+        "items": classifier.dataset.n_items,
+        "labelled": classifier.n_labelled,
+        "trained_on": classifier.n_seen,
+        "empty": classifier.n_empty,
+    }
 
 
 def outcome_in(outcomes: Mapping[str, Outcome], name: str, whose: str) -> Outcome:
@@ -111,8 +129,15 @@ def run(classifier: Classifier, *, here: bool = False) -> Job:
     return begin(KIND, classifier.subject, classifier=classifier.pk)
 
 
-def job_of(classifier: Classifier) -> Job | None:
-    return control.latest(KIND, classifier.subject)
+def run_here(classifier: Classifier) -> None:
+    """For a command. One that fails before its first label leaves nothing."""
+    try:
+        run(classifier, here=True)
+    except BaseException:
+        if Classifier.objects.filter(pk=classifier.pk, label_set=None).exists():
+            remove(classifier)
+        raise
+    classifier.refresh_from_db()
 
 
 def stop(classifier: Classifier) -> None:

@@ -33,6 +33,9 @@ def load(classifier: Classifier, tick: Callable[[], None]) -> Decide:
     from training.predicting import Network
 
     if trained:
+        # It may have come in an archive, and transformers would follow this file to any path.
+        if (trained.folder / "adapter_config.json").exists():
+            raise InputError("The model's folder holds an adapter, which no training here writes.")
         return one_of(Network(trained.folder, tick), trained.values)
     head = head_of(classifier.pretrained)
     return mapped(Network(classifier.pretrained, tick), head, classifier.mapping)

@@ -7,8 +7,10 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
+from accounts.guests import check_not_guest
 from annotation.models import LabelSet, Rater, Study
-from console.access import study_view
+from annotation.roles import Right
+from console.access import needs, researcher, study_view
 from console.forms.llm import RunForm
 from llm_autolabel import connections, estimating
 from llm_autolabel import runs as running
@@ -25,6 +27,7 @@ def runs(request: HttpRequest, study: Study) -> HttpResponse:
     found = found.select_related("connection").defer("requests", "rubric_source")
     simulated = Exists(Rater.objects.filter(label_set=OuterRef("pk"), simulated=True))
     others = LabelSet.objects.filter(study=study, kind=LabelSet.Kind.MODEL, run=None)
+    others = others.filter(classifier=None)
     shown = [*found.exclude(label_set=None), *found.filter(label_set=None)[:TRIALS_SHOWN]]
     context = {
         "study": study,
@@ -32,13 +35,16 @@ def runs(request: HttpRequest, study: Study) -> HttpResponse:
         "busy": any(run.state == Run.State.RUNNING for run in shown),
         "others": others.select_related("arm").annotate(simulated=simulated),
         "connections": connections.offered(),
+        "may_run": may_run(request),
     }
     return render(request, "console/llm/runs.html", context)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @study_view
+@needs(Right.CHANGE)
 def new_run(request: HttpRequest, study: Study) -> HttpResponseBase:
+    check_not_guest(researcher(request), "start LLM runs")
     arms, offered = list(study.arms.select_related("rubric")), connections.offered()
     if not (offered and study.dataset):
         return redirect("study-models", study.slug)
@@ -60,3 +66,8 @@ def new_run(request: HttpRequest, study: Study) -> HttpResponseBase:
     except InputError as error:  # shown on the form, which keeps the edited templates
         form.add_error(None, str(error))
     return render(request, "console/llm/new.html", context)
+
+
+def may_run(request: HttpRequest) -> bool:
+    """Whether to offer what spends the server's connections or processors."""
+    return bool(request.__dict__["may"]["change"]) and not researcher(request).is_guest

@@ -10,9 +10,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation import uploads
+from accounts.guests import check_not_guest
+from annotation import logbook, uploads
 from annotation.models import Study
-from console.access import researcher, study_view
+from console.access import actor, researcher, study_view
+from console.views.llm import may_run
 from console.views.reports import ask_of
 from jobs.models import Job
 from llm_autolabel import connections
@@ -21,8 +23,11 @@ from reception.scoring import moderation, scorers
 from reception.studies import message_field
 from tabular.errors import InputError
 from tabular.write import FORMATS, write_table
+from training import allowed, extra
+from training import scorer as model_scorer
 
 MOST_REASONS = 3
+DEED = "score with a model"
 
 
 @study_view
@@ -47,6 +52,9 @@ def scorer_list(request: HttpRequest, study: Study) -> HttpResponse:
         "scorers": rows,
         "busy": any(job.active for job in jobs.values()),
         "connections": connections.offered(),
+        "classifiers": [(name, allowed.shown(name)) for name in allowed.names("classifiers")],
+        "has_extra": extra.installed(),
+        "may_run": may_run(request),
     }
     return render(request, "console/reception/scorers.html", context)
 
@@ -57,11 +65,16 @@ def scorer_action(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     scorer = get_object_or_404(scorers.scorers_of(study), pk=pk)
     match request.POST.get("action"):
         case "run":
+            if scorer.kind in (moderation.KIND, model_scorer.KIND):
+                check_not_guest(researcher(request), DEED)
+            if scorer.kind == model_scorer.KIND:
+                allowed.for_researcher("classifiers", scorer.state["model"])
             scorers.run(scorer)
         case "stop":
             scorers.stop(scorer)
         case "remove":
             scorers.remove(scorer)
+            logbook.record(study, actor(request), logbook.Action.DELETE, f"the scorer “{scorer}”")
     return redirect("study-scorers", study.slug)
 
 
@@ -77,6 +90,7 @@ def download(request: HttpRequest, study: Study, format: str) -> HttpResponseBas
     # A workbook is whole before its first piece, and may be refused.
     body = list(pieces) if format == "xlsx" else pieces
     name = ask.text("group") if ask.text("group") in GROUPS else "ponos"
+    logbook.record(study, actor(request), logbook.Action.EXPORT, f"messages as {format}")
     disposition = content_disposition_header(True, f"{study.slug}-{name}.{format}")
     headers = {"Content-Type": FORMATS[format], "Content-Disposition": disposition}
     return StreamingHttpResponse(body, headers=headers)
@@ -99,6 +113,11 @@ def _add(request: HttpRequest, study: Study) -> list[Scorer]:
     def given(name: str) -> str:
         return request.POST.get(name, "").strip()
 
+    if given("action") in ("moderate", "classify"):
+        check_not_guest(researcher(request), DEED)
+    if given("action") == "classify":
+        model = allowed.for_researcher("classifiers", given("model"))
+        return [model_scorer.add(study, model, given("label"))]
     if given("action") == "moderate":
         return [moderation.moderator(study, given("connection"))]
     if given("action") == "items":

@@ -43,6 +43,25 @@ def moderate(slug: str, connection: str | None, as_json: bool) -> None:
     _run([moderator(study, connection)], as_json)
 
 
+@scores.command()
+@study_argument
+@click.option("--model", default="unitary/toxic-bert", show_default=True, help="Or a folder.")
+@click.option("--label", default="", help="The one to score. Default: “toxic” or “negative”.")
+@click.option("--name", default="", help="The scorer's name. Default: the model's.")
+@as_json_option
+def classify(slug: str, model: str, label: str, name: str, as_json: bool) -> None:
+    """Score each message with a text classifier on this machine (the extra `models`).
+
+    Run again, it does only what is missing.
+
+    Example: rubricate scores classify threads --model unitary/toxic-bert
+    """
+    study = _study(slug)
+    from training import allowed, scorer
+
+    _run([scorer.add(study, allowed.for_operator(model), label, name)], as_json)
+
+
 @scores.command("import")
 @study_argument
 @click.argument(
@@ -100,9 +119,11 @@ def remove(slug: str, name: str) -> None:
     Example: rubricate scores remove threads Perspective
     """
     study = _study(slug)
+    from annotation import logbook
     from reception.scoring import scorers
 
     scorers.remove(scorers.find(study, name))
+    logbook.record(study, logbook.OPERATOR, logbook.Action.DELETE, f"the scorer “{name}”")
 
 
 def _study(slug: str) -> "Study":

@@ -60,7 +60,7 @@ def train(
     from training import allowed
     from training.distilling import starting
     from training.distilling.examples import describe
-    from training.distilling.summary import summarise
+    from training.distilling.summary import contenders, summarise
     from training.models import TFIDF
 
     study = find_study(slug)
@@ -79,11 +79,9 @@ def train(
     if as_json:
         click.echo(json.dumps(summary))
         return
-    names = {"tfidf": "TF-IDF", "majority": "majority class"}
     rows = [
-        [names.get(who, model), *(f"{scores[key]:.3f}" for key in ("accuracy", "macro_f1"))]
-        for who in ("model", *["tfidf"] * (not model.is_tfidf), "majority")
-        for scores in [summary["scores"][who]]
+        [name, f"{scores['accuracy']:.3f}", f"{scores['macro_f1']:.3f}"]
+        for name, scores in contenders(model)
     ]
     print_table(["held out", "accuracy", "macro-F1"], rows)
     click.echo("\nTrained on {n_training:,} items, with {n_held_out:,} held out.".format(**summary))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotation.models import Study
 from criteria import Outcome
@@ -16,6 +17,22 @@ from training.distilling.plan import Plan
 from training.models import TFIDF, TrainedModel
 
 KIND = "train_classifier"
+
+
+def finished(study: Study) -> QuerySet[TrainedModel]:
+    return study.trained_models.filter(results__isnull=False).defer("seen")
+
+
+def stamp(study: Study) -> str:
+    """A training changes no label until its model begins to label."""
+    return f"{study.stamp()}.{hash(tuple(finished(study).values_list('pk', flat=True))):x}"
+
+
+def find(study: Study, name: str) -> TrainedModel:
+    by_name = {model.name: model for model in finished(study)}
+    if name not in by_name:
+        raise InputError(f"“{study}” has no trained model “{name}”. {did_you_mean(name, by_name)}")
+    return by_name[name]
 
 
 def teachers(study: Study) -> list[Source]:
@@ -89,10 +106,6 @@ def run_here(model: TrainedModel) -> None:
     model.refresh_from_db()
     for classifier in model.classifiers.all():
         classifiers.run(classifier, here=True)
-
-
-def job_of(model: TrainedModel) -> Job | None:
-    return control.latest(KIND, model.subject)
 
 
 def stop(model: TrainedModel) -> None:

@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.models import Dataset, LabelSet, Study
+from training.heads import OTHERWISE
 from training.models.base import HasFolder
 
 TFIDF = "tfidf"
@@ -84,6 +85,14 @@ class Classifier(models.Model):
     @property
     def subject(self) -> str:
         return f"{self.study.subject}:classifier-{self.pk}"
+
+    @property
+    def meaning(self) -> str:
+        pairs = sorted(self.mapping.items(), key=lambda pair: pair[0] == OTHERWISE)
+        return ", ".join(
+            f"anything else is {value}" if label == OTHERWISE else f"“{label}” is {value}"
+            for label, value in pairs
+        )
 
     @property
     def n_done(self) -> int:
