@@ -5,6 +5,8 @@ class TrainingConfig(AppConfig):
     name = "training"
 
     def ready(self) -> None:
-        from training.estimators import pages
+        from training.distilling import pages as distilling
+        from training.estimators import pages as estimators
 
-        pages.register()
+        estimators.register()
+        distilling.register()

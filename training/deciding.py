@@ -10,9 +10,9 @@ from criteria import Value
 from tabular.errors import InputError
 from training import extra
 from training.heads import OTHERWISE, Head, Mapping, head_of
-from training.models import Classifier
 
 if TYPE_CHECKING:
+    from training.models import Classifier
     from training.predicting import Logits, Network
 
 # Each text's value, and the probability of the label that decided it.
@@ -20,7 +20,7 @@ Decisions = list[tuple[Value, float]]
 Decide = Callable[[Sequence[str]], Decisions]
 
 
-def load(classifier: Classifier, tick: Callable[[], None]) -> Decide:
+def load(classifier: "Classifier", tick: Callable[[], None]) -> Decide:
     trained = classifier.trained
     if not (classifier.pretrained or (trained and trained.has_weights)):
         raise InputError("The model's weights are not on this server any more.")

@@ -14,11 +14,11 @@ from training import pretrained
 from training.loop import has_bfloat16
 
 Logits = NDArray[np.float32]
+Tokens = dict[str, list[int]]
 
 MAX_TOKENS = 512
 MAX_CHARACTERS = 40 * MAX_TOKENS  # spares the tokenizer the rest of a very long text
-TOKENS_A_BATCH = {"cpu": 1024}
-TOKENS_ON_A_GPU = 8192
+TOKENS_ON_A_CPU, TOKENS_ON_A_GPU = 1024, 8192  # in one batch
 # bfloat16 moves a logit by a few hundredths, so it is trusted only with a lead far above that.
 SAFE_MARGIN = 0.5
 
@@ -38,12 +38,12 @@ class Network:
             MAX_TOKENS, self.tokenizer.model_max_length, positions if positions > 0 else MAX_TOKENS
         )
 
-    def tokens(self, texts: Sequence[str]) -> list[list[int]]:
-        cut = [text[:MAX_CHARACTERS] for text in texts]
-        return list(self.tokenizer(cut, truncation=True)["input_ids"])
+    def tokens(self, texts: Sequence[str]) -> list[Tokens]:
+        made = self.tokenizer([text[:MAX_CHARACTERS] for text in texts], truncation=True)
+        return [dict(zip(made, row, strict=True)) for row in zip(*made.values(), strict=True)]
 
-    def forward(self, tokens: Sequence[list[int]]) -> torch.Tensor:
-        batch = self.tokenizer.pad({"input_ids": list(tokens)}, return_tensors="pt")
+    def forward(self, tokens: Sequence[Tokens]) -> torch.Tensor:
+        batch = self.tokenizer.pad(list(tokens), return_tensors="pt")
         logits: torch.Tensor = self.model(**batch.to(self.model.device)).logits
         return logits.float()
 
@@ -53,10 +53,11 @@ class Network:
         tokens = self.tokens(list(places))
         found = np.empty((len(places), self.model.config.num_labels), np.float32)
         kind = self.model.device.type
+        budget = TOKENS_ON_A_CPU if kind == "cpu" else TOKENS_ON_A_GPU
         # Autocast keeps its bfloat16 copies of the weights under no_grad, not in inference mode.
         precision = torch.autocast(kind, torch.bfloat16, enabled=rough)
         with pretrained.memory_explained(), torch.no_grad(), precision:
-            for batch in _batches(tokens, TOKENS_A_BATCH.get(kind, TOKENS_ON_A_GPU)):
+            for batch in _batches(lengths_of(tokens), budget):
                 self.tick()
                 found[batch] = self.forward([tokens[at] for at in batch]).cpu().numpy()
         return found[[places[text] for text in texts]]
@@ -71,11 +72,15 @@ class Network:
         return found
 
 
-def _batches(tokens: Sequence[list[int]], budget: int) -> Iterator[list[int]]:
+def lengths_of(tokens: Sequence[Tokens]) -> list[int]:
+    return [len(each["input_ids"]) for each in tokens]
+
+
+def _batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
     """The longest come first, so that a lack of memory shows at once."""
-    order = sorted(range(len(tokens)), key=lambda at: -len(tokens[at]))
+    order = sorted(range(len(lengths)), key=lambda at: -lengths[at])
     start = 0
     while start < len(order):
-        size = max(1, budget // max(1, len(tokens[order[start]])))
+        size = max(1, budget // max(1, lengths[order[start]]))
         yield order[start : start + size]
         start += size

@@ -79,7 +79,9 @@ class TrainForm(ReadingForm):
         outcomes = {name: o for each in teachers for name, o in starting.learnable(each).items()}
         super().__init__(data, study, outcomes)
         # What is most often distilled comes first: an LLM's labels.
-        ranked = sorted(teachers, key=lambda each: each.kind != Kind.MODEL or bool(each.label_set.outcome))
+        ranked = sorted(
+            teachers, key=lambda each: each.kind != Kind.MODEL or bool(each.label_set.outcome)
+        )
         self.teachers = {each.key: each for each in ranked}
         self.others = {each.slug: each for each in others}
         self.offer("labels", [(key, each.name) for key, each in self.teachers.items()])

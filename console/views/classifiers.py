@@ -1,6 +1,5 @@
 """A study's classifiers: training one, adding a pretrained one, and what can be done with them."""
 
-from tempfile import TemporaryFile
 from typing import Any
 
 from django.contrib import messages
@@ -137,12 +136,10 @@ def rater_action(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
 @require_safe
 @study_view
 def download(request: HttpRequest, study: Study, pk: int) -> HttpResponseBase:
-    from training.distilling.download import folder_name, write_zip
+    from training.distilling.download import folder_name, zipped
 
     model = get_object_or_404(study.trained_models, pk=pk)
-    file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-    write_zip(model, file, actor(request))
-    file.seek(0)
+    file = zipped(model, actor(request))
     return FileResponse(file, as_attachment=True, filename=f"{folder_name(model)}.zip")
 
 

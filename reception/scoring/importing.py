@@ -11,10 +11,11 @@ from jobs.models import Job
 from reception.items import hidden_cells
 from reception.models import Scorer
 from reception.ponos import Array
-from reception.quantities import numbers
+from reception.quantities import mostly_numbers, numbers
 from reception.scoring import scorers
 from reception.studies import message_field
 from tabular.errors import InputError, did_you_mean
+from tabular.ids import without_point_zero
 from tabular.table import Table
 from tabular.write import unguarded
 
@@ -36,9 +37,7 @@ def from_table(
     id_column = table.column(id_column or next(filter(table.find, ID_COLUMNS), "id"))
     found = {each: numbers(table.frame[each], place) for each in map(table.column, columns)}
     for cells in () if columns else table.frame.drop(id_column):
-        # One that is mostly numbers is meant as scores, so a stray cell in it is a fault.
-        like = cells.filter(cells != "").str.contains(r"^\s*[-+−]?[\d.,]+([eE][-+]?\d+)?\s*$")
-        if 2 * like.sum() > len(like) and not cells.name.startswith("column_"):
+        if mostly_numbers(cells) and not cells.name.startswith("column_"):
             found[cells.name] = numbers(cells, place)
     if not found:
         raise InputError(f"{table.name} has no column of numbers besides “{id_column}”.")
@@ -122,4 +121,4 @@ def _add(
 def _key(ids: pl.Series) -> pl.Series:
     """Without Reddit's prefix, or the `.0` that pandas adds to a number."""
     bare = unguarded(ids).str.strip_chars().str.strip_prefix("t1_")
-    return bare.str.replace(r"^(\d+)\.0$", "$1").alias("id")
+    return without_point_zero(bare).alias("id")

@@ -60,13 +60,12 @@ def download(slug: str, name: str, output: Path) -> None:
     """
     study = _study(slug)
     from annotation.logbook import OPERATOR
-    from tabular.write import replacing
-    from training.distilling.download import write_zip
+    from tabular.write import save_pieces
+    from training.distilling.download import zipped
     from training.distilling.starting import find
 
-    model = find(study, name)
-    with replacing(output) as file:
-        write_zip(model, file, OPERATOR)
+    with zipped(find(study, name), OPERATOR) as file:
+        save_pieces(output, iter(lambda: file.read(1 << 20), b""))
 
 
 @classifiers.command()

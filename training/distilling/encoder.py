@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy
 from jobs.models import Job
 from training import loop
 from training.distilling.examples import Examples
-from training.predicting import Network
+from training.predicting import Network, lengths_of
 from training.recipe import Recipe
 
 
@@ -55,6 +55,6 @@ def fine_tune(
     def evaluate() -> None:
         by_epoch.append(torch.from_numpy(network.logits([each.text for each in examples.held_out])))
 
-    losses = loop.fit(network.model, [*map(len, tokens)], loss_of, recipe, job.progress, evaluate)
+    losses = loop.fit(network.model, lengths_of(tokens), loss_of, recipe, job.progress, evaluate)
     held_out = [cross_entropy(each, truth, ignore_index=-1).nan_to_num() for each in by_epoch]
     return Tuned(network, by_epoch[-1].argmax(1).tolist(), losses, [*map(float, held_out)])

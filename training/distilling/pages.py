@@ -1,0 +1,19 @@
+from reports.pages import PAGES, Page
+from training.distilling.starting import finished, stamp
+
+
+def register() -> None:
+    PAGES["trained"] = Page(
+        "trained",
+        "Held-out figures",
+        "training.distilling.report.build",
+        prepared="training.distilling.pages.is_prepared",
+        stamp=stamp,
+        fits=lambda study: finished(study).exists(),
+        heading="Trained classifiers",
+    )
+
+
+def is_prepared(ask: object) -> bool:
+    """It reads no labels."""
+    return True
