@@ -31,7 +31,6 @@ def main(file: Path, column: str, n_texts: int, model: str, rounds: int) -> None
     from tabular.read import read_table
     from training.deciding import mapped
     from training.heads import head_of
-    from training.loop import has_bfloat16
     from training.predicting import Network
 
     texts = random.Random(0).sample(sorted(set(read_table(file).frame[column]) - {""}), n_texts)
@@ -53,7 +52,7 @@ def main(file: Path, column: str, n_texts: int, model: str, rounds: int) -> None
             labels[name] = label(texts)
             times[name].append((time.perf_counter() - wall, time.process_time() - cpu))
     report: dict[str, Any] = {"model": model, "texts": n_texts, "device": str(network.model.device)}
-    report |= {"threads": torch.get_num_threads(), "bfloat16": has_bfloat16()}
+    report |= {"threads": torch.get_num_threads(), "bfloat16": network.quick}
     for name in sides:
         wall, cpu = min(times[name])
         report[name] = {

@@ -40,11 +40,13 @@ def fit(
     schedule: Any = transformers.get_scheduler("linear", optimizer, int(WARM_UP * n_steps), n_steps)
     chance, losses = random.Random(recipe.seed), list[float]()
     progress(0, n_steps)
+    model.eval()
+    quick = runs_in_bfloat16(lambda: loss_of([0]))
     with memory_explained():
         for _ in range(recipe.epochs):
             model.train()
             for batch in batches(lengths, recipe.batch_size, chance):
-                with torch.autocast(device().type, torch.bfloat16, enabled=has_bfloat16()):
+                with torch.autocast(device().type, torch.bfloat16, enabled=quick):
                     loss = loss_of(batch)
                 if not loss.isfinite():
                     raise InputError("The loss grew without bound. Choose a lower learning rate.")
@@ -69,6 +71,18 @@ def batches(lengths: Sequence[int], size: int, chance: random.Random) -> list[li
         made += [pool[at : at + size] for at in range(0, len(pool), size)]
     chance.shuffle(made)
     return made
+
+
+def runs_in_bfloat16(forward: Callable[[], object]) -> bool:
+    """Some architectures fail under autocast, as the first DeBERTa does, so one pass tries it."""
+    if not has_bfloat16():
+        return False
+    try:
+        with torch.no_grad(), torch.autocast(device().type, torch.bfloat16):
+            forward()
+    except RuntimeError:
+        return False
+    return True
 
 
 def has_bfloat16() -> bool:

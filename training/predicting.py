@@ -1,6 +1,7 @@
 """Running a text classifier quickly: each text once, in batches of like length."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from tabular.errors import InputError
 from training import pretrained
-from training.loop import has_bfloat16
+from training.loop import runs_in_bfloat16
 
 Logits = NDArray[np.float32]
 Tokens = dict[str, list[int]]
@@ -37,6 +38,10 @@ class Network:
         self.tokenizer.model_max_length = min(
             MAX_TOKENS, self.tokenizer.model_max_length, positions if positions > 0 else MAX_TOKENS
         )
+
+    @cached_property
+    def quick(self) -> bool:
+        return runs_in_bfloat16(lambda: self.forward(self.tokens(["A text."])))
 
     def tokens(self, texts: Sequence[str]) -> list[Tokens]:
         made = self.tokenizer([text[:MAX_CHARACTERS] for text in texts], truncation=True)
@@ -65,9 +70,9 @@ class Network:
     def deciding_logits(self, texts: Sequence[str], margin: Callable[[Logits], Logits]) -> Logits:
         """Logits that give the labels of float32, at nearly the speed of bfloat16. `margin` says
         how far each row is from getting another label; the close calls are computed again."""
-        found = self.logits(texts, rough=has_bfloat16())
+        found = self.logits(texts, rough=self.quick)
         close = np.flatnonzero(~(margin(found) >= SAFE_MARGIN))
-        if has_bfloat16() and close.size:
+        if self.quick and close.size:
             found[close] = self.logits([texts[at] for at in close])
         return found
 

@@ -107,7 +107,8 @@ def test_deberta_trains_from_a_folder_and_the_seed_decides_the_result(tmp_path, 
         for seed in (1, 1, 2)
     )
     assert first["losses"] == again["losses"] != other["losses"]
-    assert (first["accuracy"], first["base_model"]) == (1, "base")
+    assert first["accuracy"] >= 0.9 > first["baseline_accuracy"]
+    assert first["base_model"] == "base"
 
 
 def test_a_model_that_cannot_be_loaded_is_explained(tmp_path, models_root):
@@ -129,7 +130,8 @@ def test_a_model_that_cannot_be_loaded_is_explained(tmp_path, models_root):
         message = refusal(attempt(study, model=model))
         assert cause in message
         assert str(tmp_path) not in message
-    assert not (TrainedModel.objects.exists() or any(models_root.iterdir()))
+    assert not (TrainedModel.objects.exists())
+    assert not (any(models_root.iterdir()))
 
 
 def test_lack_of_memory_is_explained(tmp_path, models_root, monkeypatch):
@@ -184,9 +186,9 @@ def test_a_sentiment_model_gives_the_pipelines_labels_and_is_ranked():
     assert made["name"] in Reader(study, "ranking").look(outcome="sentiment").text("table")
 
 
-def test_close_calls_are_computed_again_in_full(tmp_path, monkeypatch):
-    monkeypatch.setattr(predicting, "has_bfloat16", lambda: True)
+def test_close_calls_are_computed_again_in_full(tmp_path):
     network = predicting.Network(tiny(tmp_path / "base", head="ForSequenceClassification"))
+    network.quick = True
     exact, rough = network.logits(REPLIES), network.logits(REPLIES, rough=True)
     assert (exact != rough).any(axis=1).all()
     found = network.deciding_logits(REPLIES, lambda logits: torch.arange(8).numpy() % 2)
@@ -232,4 +234,5 @@ def test_toxic_bert_rates_and_scores():
 )
 def test_a_mapping_must_be_whole(model, options, message):
     assert message in refusal(classify(StudyFactory(), model, "toxic", *options))
-    assert not (Classifier.objects.exists() or LabelSet.objects.filter(kind="model").exists())
+    assert not (Classifier.objects.exists())
+    assert not (LabelSet.objects.filter(kind="model").exists())

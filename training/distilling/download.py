@@ -24,7 +24,7 @@ def folder_name(model: TrainedModel) -> str:
 
 
 def zipped(model: TrainedModel, by: logbook.Actor) -> IO[bytes]:
-    """A temporary file for the caller to close. Weights don't compress, so they are stored as they are."""
+    """A temporary file for the caller to close. Weights don't compress, so nothing is."""
     if not model.has_weights:
         raise InputError(f"“{model}” has not finished training, or its weights are gone.")
     file = TemporaryFile()  # noqa: SIM115

@@ -7,13 +7,8 @@ def register() -> None:
         "trained",
         "Held-out figures",
         "training.distilling.report.build",
-        prepared="training.distilling.pages.is_prepared",
+        prepared="training.estimators.pages.is_prepared",
         stamp=stamp,
         fits=lambda study: finished(study).exists(),
         heading="Trained classifiers",
     )
-
-
-def is_prepared(ask: object) -> bool:
-    """It reads no labels."""
-    return True
