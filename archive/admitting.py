@@ -95,7 +95,7 @@ class Admission:
         if self.vouched:
             row["due_at"] = timezone.now()
             return
-        row.update(remote_id="", workspace="", link="", status="", signed=False)
+        row.update(remote_id="", workspace="", status="")
         self.notes.append("The study is not connected to Prolific here.")
 
     def _submission(self, row: Row) -> None:

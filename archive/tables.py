@@ -53,7 +53,7 @@ PEOPLE = Table(
     "username is_guest",
     dict.fromkeys(
         "password last_login email first_name last_name date_joined is_active is_staff"  # noqa: SIM905
-        " is_superuser groups user_permissions".split(),
+        " is_superuser groups user_permissions reset_mailed_at".split(),
         "An account and its rights belong to the installation.",
     ),
 )
@@ -132,9 +132,10 @@ LISTING = Table(
     "prolific_listing",
     prolific.Listing,
     _own,
-    "study codes currency reward minutes hourly_rate equal_rates remote_id workspace link status"
-    " places signed form strangers read_at trouble",
-    {"due_at": "The import decides whether to poll.", "may_be_behind": "The import sets it."},
+    "study codes currency reward minutes hourly_rate equal_rates remote_id workspace status"
+    " places form strangers read_at trouble",
+    dict.fromkeys(("link", "signed"), "The link holds the study's token. Polling reads them again.")
+    | {"due_at": "The import decides whether to poll.", "may_be_behind": "The import sets it."},
 )
 SUBMISSIONS = Table(
     "prolific_submissions",

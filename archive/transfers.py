@@ -2,6 +2,7 @@
 
 import secrets
 import shutil
+from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from archive import container, exporting, importing
 from archive.importing import Choices, Imported
 from archive.reading import open_archive
 from jobs import control
-from jobs.models import ACTIVE, Job
+from jobs.models import Job
 from tabular import limits
 from tabular.errors import InputError
 
@@ -112,18 +113,16 @@ def cancel_import(job: Job) -> None:
 
 def discard_old_files() -> None:
     """An archive holds personal data, so it goes after a day, and at once with its study."""
-    if not (files := list(_folder().iterdir())):
-        return
     now, jobs = timezone.now(), Job.objects.filter(kind__in=[EXPORT, IMPORT])
-    by_name = {job.params["file"]: job for job in jobs.filter(alive_at__gt=now - KEPT_FOR)}
-    by_name |= {job.params["file"]: job for job in jobs.filter(state__in=ACTIVE)}
-    for file in files:
-        if job := by_name.get(file.name):
-            offered = job.kind == EXPORT and Study.objects.live().filter(pk=job.params["study"])
-            if not (job.active or offered):
-                file.unlink(missing_ok=True)
-        elif file.exists() and file.stat().st_mtime < (now - SETTLED_AFTER).timestamp():
-            file.unlink(missing_ok=True)
+    for file in _folder().iterdir():
+        with suppress(FileNotFoundError):  # a job, or another sweep, was quicker
+            if job := jobs.filter(params__file=file.name).first():
+                live = Study.objects.live().filter(pk=job.params.get("study", 0))
+                wanted = job.active or (job.kind == EXPORT and finished_file(job) and live.exists())
+            else:
+                wanted = file.stat().st_mtime > (now - SETTLED_AFTER).timestamp()
+            if not wanted:
+                file.unlink()
 
 
 def _folder() -> Path:
