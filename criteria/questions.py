@@ -32,6 +32,7 @@ from tabular.errors import InputError, did_you_mean
 Texts = Mapping[str, str] | None
 
 MAX_SCALE_POINTS = 101
+MAX_TICKS = 1_000
 
 
 class BaseQuestion(Part):
@@ -159,6 +160,8 @@ class Checklist(BaseQuestion):
             answer = [word for word in re.split("[,;|]", answer) if word.strip()]
         if not isinstance(answer, list | tuple | set | None):
             raise InputError("Give a list of the rows that apply.")
+        if answer and len(answer) > MAX_TICKS:
+            raise InputError("Name each row that applies once.")
         ticked = {self._row_name(word) for word in answer or ()}
         if self.required and not ticked:
             raise InputError("Tick at least one.")

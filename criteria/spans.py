@@ -7,6 +7,7 @@ from criteria.problems import quoted
 from tabular.errors import InputError
 
 MAX_SPANS = 500
+MAX_QUOTED = 20_000  # characters, or twice a longer text. Each costs time to look for.
 MALFORMED = "A mark needs a start and an end, or the exact words."
 
 
@@ -25,6 +26,8 @@ def clean_spans(marks: Any, text: str | None) -> list[dict[str, Any]]:
         else:
             start, end, words = _check(mark, text)
             spans[start, end] = words
+    if sum(map(len, quotations)) > (most := max(MAX_QUOTED, 2 * len(text or ""))):
+        raise InputError(f"Quote at most {most:,} characters in all.")
     for quotation in filter(None, quotations):
         if text is None:
             raise InputError(f"The text is needed to find {quoted(quotation)} in it.")

@@ -43,7 +43,8 @@ class LimitsMiddleware:
             size = int(declared)  # Django reads no more than this
         except ValueError:
             size = 0
-        if request.path.startswith("/api/"):  # which asks for a token first, and counts by it
+        if request.path.startswith("/api/") and getattr(view, "csrf_exempt", False):
+            # The API asks who it is before it reads the body, and does its own counting.
             return _api_refusal() if size > _upload_bytes() else None
         researcher = getattr(view, "login_required", True) and request.user.is_authenticated
         may_upload = researcher and request.content_type == "multipart/form-data"

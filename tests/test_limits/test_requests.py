@@ -61,11 +61,14 @@ def test_a_large_body_is_refused_before_any_of_it_is_read(tmp_path):
         (False, "/studies/new/", FILE, 11 * 2**20): "You are signed out",
         (False, "/s/any/", FILE, 2**40): "the most is 10 MiB",
         (False, "/prolific/webhook/", "application/json", 2**30): "the most is 10 MiB",
+        (True, "/api/studies/", FILE, 2**31): "The request is larger than 1 GiB",
     }
-    done = run_capped(SEND_EACH, tmp_path, json.dumps(list(cases)))
+    strangers = [(False, f"/api/{path}", FILE, 2**29) for path in ("studies/", "schema/", "docs/")]
+    done = run_capped(SEND_EACH, tmp_path, json.dumps([*cases, *strangers]))
     assert done.returncode == 0, done.stderr
-    for words, line in zip(cases.values(), done.stdout.splitlines(), strict=True):
-        status, taken, page = json.loads(line)
+    results = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(status // 100, taken) for status, taken, _ in results[len(cases) :]] == [(4, 0)] * 3
+    for words, (status, taken, page) in zip(cases.values(), results, strict=False):
         assert (status, taken) == (413, 0)
         assert words in page
 
@@ -75,6 +78,10 @@ def test_what_an_annotator_types_has_limits(db):
     assert "at most 2,000 characters" in person.answer(why="a" * 2**22).main.text
     assert "There is no row “aaa" in person.answer(signs="a" * 2**22).main.text
     assert "at most 500 passages" in person.answer(**{"marks-words": "Text\n" * 501}).main.text
+    assert (
+        "at most 20,000 characters in" in person.answer(**{"marks-words": "a" * 20_001}).main.text
+    )
+    assert "each row that applies once" in person.answer(signs=["A"] * 1_001).main.text
     crowded = person.client.post(*person.filled(answers={"0-signs": ["a"] * 10_001}))
     assert (crowded.status_code, b"too many fields" in crowded.content) == (400, True)
     assert not Label.objects.exists()
