@@ -55,6 +55,9 @@ def why_kept(version: RubricVersion, name: str, editor: User) -> str:
         return f"{version} belongs to {version.owner}"
     if name != version.name:
         return f"The name is no longer “{version.name}”"
+    others = Study.objects.live().exclude(pk__in=Study.objects.of(editor, Right.CHANGE))
+    if others.filter(arms__rubric=version).exists():
+        return f"A study that you can’t change uses {version}"
     return f"Labelling with {version} has begun" if is_frozen(version) else ""
 
 

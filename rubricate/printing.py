@@ -40,6 +40,8 @@ def print_csv(
 ) -> None:
     from tabular.write import write_table
 
+    if sys.stdout.isatty():  # a file gets the exact text
+        rows = ([printable(c) if isinstance(c, str) else c for c in row] for row in rows)
     pieces = write_table(columns, rows, "csv", exact=exact)
     # A script at the end of a pipe would take a byte-order mark for part of the first name.
     sys.stdout.buffer.write(next(pieces).removeprefix(codecs.BOM_UTF8))

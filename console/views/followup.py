@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
+from accounts.guests import check_not_guest
 from annotation.models import Study
 from console.access import researcher, study_view
 
@@ -14,6 +15,7 @@ from console.access import researcher, study_view
 def follow_up(request: HttpRequest, study: Study) -> HttpResponse:
     from llm_autolabel.verdicts.followup import make_follow_up
 
+    check_not_guest(researcher(request), "make studies")
     query = {
         name: [value.replace("\0", "") for value in request.GET.getlist(name)]
         for name in ("outcome", "sets", "why", "page")
