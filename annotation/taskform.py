@@ -22,6 +22,7 @@ from criteria import (
     clean_answers,
     draft,
 )
+from criteria.spans import MAX_SPANS
 
 Raw = Mapping[str, Any]
 
@@ -113,7 +114,7 @@ def whole_number(text: str | None) -> int:
 
 
 def _offsets(text: str | None) -> list[Any]:
-    pairs = [pair.partition("-") for pair in (text or "").split()]
+    pairs = [pair.partition("-") for pair in (text or "").split(maxsplit=MAX_SPANS)]
     return [[whole_number(start), whole_number(end)] for start, _, end in pairs]
 
 
