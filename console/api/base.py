@@ -17,6 +17,7 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from accounts.guests import check_not_guest
 from accounts.models import User
 from annotation.logbook import Action, Actor, Via, record
 from annotation.models import LogEntry, Study
@@ -61,11 +62,13 @@ def operation(
     right: Right | None,
     responses: Mapping[Any, Any],
     *,
+    spends: str = "",
     request: Any = None,
     parameters: tuple[OpenApiParameter, ...] = (),
 ) -> Callable[[Method], Method]:
     """Declare an endpoint's method. With a `right`, it gets the `study` that the address names.
 
+    One that `spends` what all studies share is closed to guests, who are told of it in these words.
     Its arguments `query` and `body` are filled with the pydantic models that they are annotated
     with. The first paragraph of its docstring is its summary in the schema.
     """
@@ -79,6 +82,8 @@ def operation(
             check_texts(arguments)
             if right:
                 arguments["study"] = study_for(self.user, arguments.pop("slug"), right)
+            if spends:
+                check_not_guest(self.user, spends)
             asked = validated(query, request.query_params)
             if "query" in hints:
                 arguments["query"] = asked

@@ -1,6 +1,7 @@
-from typing import Literal
+from typing import Any, Literal
 
 from django.db.models import Q, QuerySet
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -10,13 +11,23 @@ from annotation.labelimport import importing
 from annotation.models import Study
 from annotation.roles import Right
 from console.api.base import Endpoint, link, one, operation
-from console.api.paging import Page, Paging, page_of
+from console.api.paging import Page, Paging, Serializer, page_of
 from jobs import control
 from jobs.models import Job
 from reports import gold
 from tabular.errors import InputError
+from training import classifiers
+from training.distilling import starting
+from training.estimators import managing
 
-CANCELLED_HERE = (uploads.KIND, importing.KIND, gold.KIND)
+CANCELLED_HERE = (
+    uploads.KIND,
+    importing.KIND,
+    gold.KIND,
+    starting.KIND,
+    classifiers.KIND,
+    managing.KIND,
+)
 
 
 class JobQuery(Paging):
@@ -39,6 +50,37 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 
     def get_gold_set(self, job: Job) -> int | None:
         return job.params.get("number") if job.kind == gold.KIND else None
+
+
+class WithJob(serializers.Serializer[Any]):
+    """For a row whose `subject` its jobs are filed under."""
+
+    job = serializers.SerializerMethodField(help_text="Its latest.")
+
+    @extend_schema_field(JobSerializer(allow_null=True))
+    def get_job(self, row: Any) -> object:
+        context = self.context
+        return described(context["request"], context["study"], context["jobs"].get(row.subject))
+
+
+def show_page(
+    request: Request, study: Study, rows: QuerySet[Any], asked: Paging, serializer: Serializer
+) -> Response:
+    page = Page(rows, asked)
+    return page.response(request, serializer, study=study, jobs=_latest(page.rows))
+
+
+def show_row(
+    request: Request, study: Study, row: Any, serializer: Serializer, status: int = 200
+) -> Response:
+    context = {"request": request, "study": study, "jobs": _latest([row])}
+    row.refresh_from_db()  # after its job, so that a finished job comes with its results
+    return Response(serializer(row, context=context).data, status)
+
+
+def _latest(rows: list[Any]) -> dict[str, Job]:
+    jobs = Job.objects.filter(subject__in=[row.subject for row in rows]).order_by("pk")
+    return {job.subject: job for job in jobs}
 
 
 def described(request: Request, study: Study, job: Job | None) -> object:
@@ -72,10 +114,12 @@ class OneJob(Endpoint):
 class Cancel(Endpoint):
     @operation("cancel_job", Right.CHANGE, {200: JobSerializer})
     def post(self, study: Study, id: int) -> Response:
-        """Stop an import or a sealing, and keep nothing of it."""
+        """Stop an import, a sealing, a training, a classifier or an estimator."""
         job = one(_jobs_of(study), "job", pk=id)
         if job.kind not in CANCELLED_HERE:
-            raise InputError("Only an import or a sealing is cancelled here. Cancel a run itself.")
+            raise InputError(
+                "This job is not cancelled here. An LLM run has its own address for it."
+            )
         control.cancel(job)
         job.refresh_from_db()
         return Response(described(self.request, study, job))

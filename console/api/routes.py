@@ -1,6 +1,7 @@
 """Each address under /api/, with its name and its view."""
 
 STUDY = "studies/<str:slug>/"
+TRAINED = f"{STUDY}trained-models/<int:id>/"
 VOTE = f"{STUDY}votes/<int:label_set>/<str:outcome>/"
 TIE = f"{VOTE}ties/<int:item_id>/"
 
@@ -34,6 +35,19 @@ ROUTES = [
     (f"{STUDY}runs/<int:id>/resume/", "run-resume", "runs.Resume"),
     (f"{STUDY}runs/<int:id>/cancel/", "run-cancel", "runs.Cancel"),
     (f"{STUDY}runs/<int:id>/calls/", "run-calls", "runs.Calls"),
+    (f"{STUDY}pretrained/", "pretrained", "classifiers.Pretrained"),
+    (f"{STUDY}trained-models/", "trained-models", "classifiers.TrainedModels"),
+    (TRAINED, "trained-model", "classifiers.OneTrainedModel"),
+    (f"{TRAINED}resume/", "training-resume", "classifiers.ResumeTraining"),
+    (f"{TRAINED}model.zip", "weights", "classifiers.Weights"),
+    (f"{STUDY}classifiers/", "classifiers", "classifiers.Classifiers"),
+    (f"{STUDY}classifiers/<int:id>/", "classifier", "classifiers.OneClassifier"),
+    (f"{STUDY}classifiers/<int:id>/resume/", "classifier-resume", "classifiers.ResumeClassifier"),
+    (f"{STUDY}estimators/", "estimators", "estimators.Estimators"),
+    (f"{STUDY}estimators/<int:id>/", "estimator", "estimators.OneEstimator"),
+    (f"{STUDY}estimators/<int:id>/resume/", "estimator-resume", "estimators.ResumeEstimator"),
+    (f"{STUDY}estimates/", "estimates", "estimators.Estimates"),
+    (f"{STUDY}estimates/<slug:question>/", "estimate", "estimators.OneEstimate"),
     (f"{STUDY}jobs/", "jobs", "jobs.Jobs"),
     (f"{STUDY}jobs/<int:id>/", "job", "jobs.OneJob"),
     (f"{STUDY}jobs/<int:id>/cancel/", "job-cancel", "jobs.Cancel"),

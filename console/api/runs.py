@@ -9,7 +9,6 @@ from pydantic import Field
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from accounts.guests import check_not_guest
 from annotation.models import Arm, Study
 from annotation.roles import Right
 from annotation.studyfile import Strict
@@ -25,6 +24,8 @@ from llm_autolabel.models import Call, Connection, Run
 from llm_autolabel.money import Prices
 from llm_autolabel.options import Options
 from tabular.errors import InputError, did_you_mean
+
+DEED = "spend on LLM runs"
 
 
 class Budget(Strict):
@@ -170,13 +171,12 @@ class Runs(Endpoint):
         page = Page(found.defer("requests", "rubric_source"), query)
         return page.response(self.request, RunSummarySerializer)
 
-    @operation("start_run", Right.CHANGE, {202: RunSerializer})
+    @operation("start_run", Right.CHANGE, {202: RunSerializer}, spends=DEED)
     def post(self, study: Study, body: NewRun) -> Response:
         """Have a model label the items.
 
         If the same was asked before, that run does what it lacks. Poll it while it is `running`.
         """
-        check_not_guest(self.user, "start LLM runs")
         return _show(study, runs.start(*body.chosen(study), trial=body.trial).pk, 202)
 
 
@@ -211,10 +211,9 @@ class Pause(Endpoint):
 
 
 class Resume(Endpoint):
-    @operation("resume_run", Right.CHANGE, {200: RunSerializer})
+    @operation("resume_run", Right.CHANGE, {200: RunSerializer}, spends=DEED)
     def post(self, study: Study, id: int, body: Resumption) -> Response:
         """Do what is missing."""
-        check_not_guest(self.user, "start LLM runs")
         if (run := _find(study, id)).state != Run.State.RUNNING:
             _check(form := ResumeForm(body.model_dump(), run))
             runs.resume(run, form.options, retry=body.retry)

@@ -7,7 +7,9 @@ from tests.test_llm_autolabel.conftest import standin  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
-def _database_and_fresh_rates(db):
+def _database_and_fresh_rates(db, settings):
+    """No pretrained model is allowed, so that no request can make the server fetch one."""
+    settings.ALLOWED_MODELS = {role: [] for role in settings.ALLOWED_MODELS}
     cache.clear()
 
 

@@ -9,6 +9,8 @@ from tests.people import Person
 from tests.test_gold.helpers import seal
 from tests.test_llm_autolabel.helpers import connect, start, worked
 from tests.workers import run_jobs
+from training.distilling import starting
+from training.distilling.plan import Plan
 
 
 class Script:
@@ -80,12 +82,20 @@ def busy_study(standin, size=3):
     job = script_for(study).finish("post", "labels/", {"rows": rows, "name": "crowd"})
     seal(study, "--from", "crowd")
     arm = study.arms.get()
+    model = starting.create(starting.find_teacher(study, "crowd"), "toxic", "tfidf", Plan())
+    made = {"dataset": study.dataset, "name": "untrained"}
+    classifier = study.classifiers.create(trained=model, outcome="toxic", fields=["text"], **made)
+    estimator = study.estimators.create(method="tfidf", plan={}, **made)
     ids = {
         "rubrics": arm.rubric_id,
         "arms": arm.pk,
         "label-sets": study.label_sets().get(name="crowd").pk,
         "participants": arm.participants.first().pk,
         "runs": run.pk,
+        "trained-models": model.pk,
+        "classifiers": classifier.pk,
+        "estimators": estimator.pk,
+        "question": estimator.estimates.create(question="q", value=0.5).question,
         "jobs": job["id"],
         "slug": study.slug,
         "item_id": Label.objects.filter(label_set=arm.label_set).first().item_id,
@@ -93,7 +103,8 @@ def busy_study(standin, size=3):
         "outcome": "toxic",
         "number": 1,
         "page": "agreement",
-        "name": "all",
+        "name": "agreement",
+        "ext": "csv",
         "table": "gold",
     }
     return study, ids
@@ -102,6 +113,5 @@ def busy_study(standin, size=3):
 def arguments_for(template, names, ids):
     """An `id` is that of the collection before it."""
     parts = template.split("/")
-    known = ids | {"ext": "csv" if "exports" in parts else "zip"}
-    known["id"] = next((ids[part] for part in parts if part in ids), None)
+    known = ids | {"id": next((ids[part] for part in parts if part in ids), None)}
     return {name: known[name] for name in names}

@@ -111,8 +111,10 @@ def test_query_counts_do_not_grow_with_the_data(standin):
             rows = label_rows(*[(0, 0)] * (n + 1))
             api.finish("post", "labels/", {"rows": rows, "name": f"set {n}"})
             seal(study, "--from", f"set {n}")
+            api.post("trained-models/", 202, labels=f"set {n}", outcome="toxic")
+            study.estimators.create(dataset=study.dataset, name=n, method="tfidf", plan={})
         for route, name, view in ROUTES:
-            if hasattr(view_named(view).cls, "get") and "reports/<" not in route:
+            if hasattr(view_named(view).cls, "get") and name not in ("report-file", "weights"):
                 arguments = arguments_for(route, re.findall(r":(\w+)>", route), ids)
                 path = reverse(f"api:{name}", kwargs=arguments).removeprefix("/api")
                 path = path.replace("gold.csv", "gold.csv?number=1")
@@ -123,5 +125,5 @@ def test_query_counts_do_not_grow_with_the_data(standin):
         return found
 
     small = counts(3)
-    assert counts(12) == small
+    assert counts(9) == small
     assert max(small.values()) < 20

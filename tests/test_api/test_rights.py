@@ -22,6 +22,7 @@ ENTER = READ | ADJUDICATE
 ANYONE = ENTER | {"annotator", "outsider"}
 # The roles are held by guests. The outsider is a full researcher, with a study of their own.
 HOSTS = {"owner", "outsider"}
+SPEND = CHANGE & HOSTS
 
 EXPECTED = {
     "rubrics": {"get": READ | HOSTS, "post": CHANGE | HOSTS},
@@ -29,14 +30,24 @@ EXPECTED = {
     "rubric": {"get": READ, "put": CHANGE | HOSTS},
     "studies": {"get": ANYONE, "post": ANYONE},
     "study": {"get": READ, "patch": CHANGE, "delete": OWN},
-    "study-copy": {"post": OWN},
+    "study-copy": {"post": SPEND},
     "arm": {"patch": CHANGE, "delete": CHANGE},
     "items": {"get": READ, "put": CHANGE},
     "participant": {"get": READ, "delete": OWN},
-    "run-resume": {"post": OWN},
-    "runs": {"get": READ, "post": OWN},
+    "pretrained": {"get": CHANGE},
+    **{
+        f"{name}-resume": {"post": SPEND} for name in ("run", "training", "classifier", "estimator")
+    },
+    "estimates": {"post": SPEND},
+    **{
+        name: {"get": READ, "post": SPEND}
+        for name in ("runs", "trained-models", "classifiers", "estimators")
+    },
     **{name: {"get": READ, "post": CHANGE} for name in ("labels", "gold-sets")},
-    **{name: {"get": READ, "delete": CHANGE} for name in ("label-set", "run")},
+    **{
+        name: {"get": READ, "delete": CHANGE}
+        for name in ("label-set", "run", "trained-model", "classifier", "estimator")
+    },
     **{name: {"get": ENTER} for name in ("votes", "vote")},
     **{name: {"get": ADJUDICATE} for name in ("ties", "tie")},
     **{name: {"post": ADJUDICATE} for name in ("tie-label", "tie-decision", "tie-withdraw")},
@@ -52,6 +63,7 @@ EXPECTED = {
         for name in (
             *("study-file", "item", "label-sets", "participants", "connections", "run-calls"),
             *("jobs", "job", "reports", "report", "report-file", "gold-set", "datasheet", "export"),
+            *("weights", "estimate"),
         )
     },
 }
@@ -63,12 +75,11 @@ def test_every_endpoint_as_a_stranger_an_outsider_and_each_role(standin):
     for role in ANYONE - HOSTS:
         scripts[role] = Script(user := UserFactory(is_guest=True))
         Membership.objects.create(study=study, user=user, role=role)
-    ids["name"] = "agreement"
     assert {name for _, name, _ in ROUTES} == EXPECTED.keys()
     wrong = []
     for route, name, view in ROUTES:
         arguments = arguments_for(route, re.findall(r":(\w+)>", route), ids)
-        address = reverse(f"api:{name}", kwargs=arguments).replace(".zip", ".csv")
+        address = reverse(f"api:{name}", kwargs=arguments)
         methods = set(view_named(view).cls().allowed_methods) - {"HEAD", "OPTIONS"}
         assert {method.lower() for method in methods} == EXPECTED[name].keys(), name
         for method, allowed in EXPECTED[name].items():
@@ -79,7 +90,11 @@ def test_every_endpoint_as_a_stranger_an_outsider_and_each_role(standin):
                     response.getvalue()
                     transaction.set_rollback(True)
                 if role in allowed:
-                    fitting = {200} if method == "get" else {200, 201, 202, 204, 400}
+                    fitting = (
+                        {200}
+                        if method == "get" and name != "weights"
+                        else {200, 201, 202, 204, 400}
+                    )
                 elif "slug" in arguments:
                     fitting = {403} if role in ENTER else {404}
                 else:
@@ -95,7 +110,7 @@ def test_ids_of_another_study_lead_nowhere(standin):
     tried = 0
     for route, name, _ in ROUTES:
         names = re.findall(r":(\w+)>", route)
-        if "slug" in names and "<int:" in route:
+        if "slug" in names and ("<int:" in route or "question" in names):
             arguments = arguments_for(route, names, ids | {"slug": mine.slug})
             address = reverse(f"api:{name}", kwargs=arguments).removeprefix("/api")
             body = {"arm": {"rubric": "toxicity-plain"}, "tie-label": {"answers": {}}}
