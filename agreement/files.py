@@ -8,8 +8,10 @@ import numpy as np
 import polars as pl
 
 from agreement.ratings import Coded, Ratings, encode
+from agreement.sources import mark_unwanted, note_on_unwanted
 from agreement.spelling import NO_ID, Reading, Scale, read_labels
 from tabular.errors import InputError
+from tabular.ids import without_point_zero
 from tabular.read import Table, read_table
 
 MOST_SIDES = 100
@@ -22,6 +24,7 @@ class Columns:
     """Where things are in the file. `raters` names the columns of a wide one.
 
     `side` holds the groups of raters that are to be compared, whose labels are read together.
+    In Rubricate's export of labels, `sources` picks what to read, and `named` raters always stay.
     """
 
     item: str | None = None
@@ -31,6 +34,8 @@ class Columns:
     by: str | None = None
     cluster: str | None = None
     side: str | None = None
+    sources: Sequence[str] = ()
+    named: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -56,9 +61,9 @@ class Group:
 def read_ratings(path: Path, columns: Columns, scale: Scale) -> list[Group]:
     """Read each group as if it were a file of its own."""
     table = read_table(path)
-    frame = _long_form(table, columns)
+    frame = mark_unwanted(table, _long_form(table, columns), columns.sources, columns.named)
     parts = frame.partition_by("group") if columns.by else [frame]
-    groups = [_group(table, part, scale) for part in parts if not part.is_empty()]
+    groups = [_group(table, part, scale) for part in parts if part["unwanted"].has_nulls()]
     if not any(side.n_labels for group in groups for side in group.sides.values()):
         raise InputError(f"{path.name} holds no labels.")
     check_ids(table, frame)
@@ -99,6 +104,7 @@ def _group(table: Table, frame: pl.DataFrame, scale: Scale) -> Group:
     def place(cell: str) -> str:
         return _first_place(table, frame.filter(pl.col("label") == cell))
 
+    left_out, frame = note_on_unwanted(frame), frame.filter(pl.col("unwanted").is_null())
     reading = read_labels(dict(frame["label"].value_counts().iter_rows()), scale, place)
     absent = [cell for cell, label in reading.labels.items() if label is None]
     labelled = frame.filter(~pl.col("label").is_in(absent))
@@ -112,7 +118,7 @@ def _group(table: Table, frame: pl.DataFrame, scale: Scale) -> Group:
         raise InputError(f"The --group column has over {MOST_SIDES:,} values. Is it the right one?")
     else:
         sides = {part["side"][0]: _ratings(part, reading) for part in labelled.partition_by("side")}
-    notes = reading.notes[:5]
+    notes = [*left_out, *reading.notes[:5]]
     if repeats := sum(side.n_repeats for side in sides.values()):
         notes.append(f"Repeats set aside: {repeats:,}. A rater's first label on an item counts.")
     return Group(frame["group"][0] if "group" in frame else "", sides, frame["item"], notes)
@@ -142,7 +148,7 @@ def _noun(key: str) -> str:
 
 def check_ids(table: Table, frame: pl.DataFrame) -> None:
     """Ids are kept exactly, so the raters Ann and ann, or the items 7 and 7.0, would be two."""
-    plain = pl.col("id").str.normalize("NFKC").str.replace(r"^(\d+)\.0+$", "$1")
+    plain = without_point_zero(pl.col("id").str.normalize("NFKC"))
     # Items' ids often differ in case alone, and their texts may serve as ids.
     numbers = pl.when(pl.col("id").str.contains(r"^[\d.]+$")).then(plain).otherwise("id")
     names = dict.fromkeys(

@@ -46,6 +46,14 @@ OPTIONS = [
     click.option(
         "--missing", metavar="A,B", callback=split_names, help="Words that mean no label."
     ),
+    click.option(
+        "--source",
+        "sources",
+        metavar="A,B",
+        callback=split_names,
+        help="In an export of labels: people, import, model, tie-break or decision."
+        "  [default: the first of these that it has]",
+    ),
     click.option("--by", metavar="COLUMN", help="Give one result for each value of this column."),
 ]
 

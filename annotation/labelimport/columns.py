@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from agreement.sources import is_export as is_export
 from annotation.keys import parts_of
 from annotation.models import Study
 from criteria import Checklist, Choice, Question, Scale
@@ -13,15 +14,9 @@ RATERS = [
     for word in ("rater", "annotator", "worker", "coder", "participant", "judge", "labeler")
     for ending in ("", "_id")
 ]
-EXPORTED = {"item", "rater", "arm", "source", "status", "label_set"}
 
 # A question's one column or, by the name of each row, option or point, its 0/1 column.
 Place = str | dict[str, str]
-
-
-def is_export(table: Table) -> bool:
-    """Whether it has the columns of Rubricate's own export of labels."""
-    return set(table.columns) >= EXPORTED
 
 
 def first_of(table: Table, names: Iterable[str]) -> str | None:

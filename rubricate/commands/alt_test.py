@@ -37,7 +37,7 @@ def alt_test(model: str, epsilon: float, ignore: list[str], as_json: bool, **opt
     from agreement.alt_test import alt_test as run_test
 
     results, model = {}, model.strip()
-    for group in read_groups(**options):
+    for group in read_groups(**options, named=[model, *ignore]):
         people = group.ratings.without([name for name in ignore if name != model])
         result = run_test(people, model, epsilon, options["level"])
         results[group.name] = {

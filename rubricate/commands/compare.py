@@ -53,7 +53,7 @@ def compare(
         raise InputError("Name the column of groups with --group, or single raters with --models.")
     results = {
         part.name: _compare(part, groups, models, coefficient, options["level"])
-        for part in read_groups(**options)
+        for part in read_groups(**options, named=models)
     }
     every = [pair for pairs in results.values() for pair in pairs]
     if all(pair["difference"] is None for pair in every):
