@@ -1,16 +1,16 @@
 """Writing tables as CSV, xlsx, JSON Lines and Parquet, in flat memory."""
 
 import codecs
-import csv
-import io
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, starmap
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from tabular.batches import Batch, Batches, Cells, Rows, columns_of, in_batches
 from tabular.cells import cell_text, json_text
 from tabular.errors import InputError
 
@@ -25,13 +25,13 @@ FORMATS: dict[str, str] = {
 }
 
 Columns = Mapping[str, type]
-Rows = Iterable[Sequence[object]]
 
 XLSX_ROWS = 1_048_576
 XLSX_COLUMNS = 16_384
 XLSX_CELL_LENGTH = 32_767
 XLSX_LARGEST_INTEGER = 10**15 - 1  # spreadsheets keep 15 digits
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+QUOTED = re.compile(r'[,"\r\n]')
 NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 
@@ -55,7 +55,6 @@ def write_table(
     """
     if format not in FORMATS:
         raise InputError(f"“{format}” is not a format. Choose from: {', '.join(FORMATS)}.")
-    rows = _typed(columns, rows, keep_objects=format == "jsonl")
     if format == "csv":
         return _csv(columns, rows, exact=exact)
     if format == "jsonl":
@@ -63,17 +62,24 @@ def write_table(
     return _from_disk(_xlsx if format == "xlsx" else _parquet, columns, rows)
 
 
-def save_table(path: Path, columns: Columns, rows: Rows, *, exact: bool = False) -> int:
+def save_table(
+    path: Path,
+    columns: Columns,
+    rows: Rows,
+    *,
+    exact: bool = False,
+    progress: Callable[[int], None] = lambda count: None,
+) -> int:
     """Writes the whole file or leaves the path as it was. Returns the number of rows."""
     count = 0
 
-    def counted() -> Iterator[Sequence[object]]:
+    def counted() -> Generator[Batch, None, None]:
         nonlocal count
-        for row in rows:
-            count += 1
-            yield row
+        for batch in in_batches(rows):
+            yield batch
+            progress(count := count + len(batch[0]))
 
-    save_pieces(path, write_table(columns, counted(), format_of(path), exact=exact))
+    save_pieces(path, write_table(columns, Batches(counted()), format_of(path), exact=exact))
     return count
 
 
@@ -101,71 +107,79 @@ def unguarded(cells: "pl.Series") -> "pl.Series":
     return cells.str.replace(f"^'({starts})", "$1")
 
 
-def _typed(columns: Columns, rows: Rows, *, keep_objects: bool) -> Rows:
-    """Gives each value its column's type, so that all formats hold the same."""
+def _typed(name: str, kind: type, cells: Cells) -> Cells:
+    """Gives each value its column's type, so that all formats hold the same. Lists become JSON."""
+    # Most columns need no change, and that can be seen without a call for each cell.
+    if set(map(type, cells)) <= {kind, type(None)} and (
+        kind is not float or math.isfinite(sum(filter(None, cells)))
+    ):
+        return cells
     special: dict[type, Callable[..., object]] = {
         str: cell_text,
         float: lambda value: float(value) if math.isfinite(value) else None,
-        object: (lambda value: value) if keep_objects else json_text,
+        object: json_text,
     }
-
-    def typed(kind: type, cells: Sequence[object]) -> Iterable[object]:
-        if kind in (str, int, bool) and set(map(type, cells)) <= {kind, type(None)}:
-            return cells
-        cast = special.get(kind, kind)
-        # By identity, so that a list which many rows share is encoded once.
-        distinct = dict(zip(map(id, cells), cells, strict=True))
-        done = {key: None if cell is None else cast(cell) for key, cell in distinct.items()}
-        return map(done.__getitem__, map(id, cells))
-
-    return _by_column(typed, columns, rows)
+    cast = special.get(kind, kind)
+    return [None if cell is None else cast(cell) for cell in cells]
 
 
-def _by_column(
-    change: Callable[[type, Sequence[object]], Iterable[object]], columns: Columns, rows: Rows
-) -> Rows:
-    """Most columns need no change, and that can be seen without a call for each cell."""
-    for batch in _batches(rows, 1_000):
-        cells = zip(columns.values(), zip(*batch, strict=True), strict=True)
-        yield from zip(*starmap(change, cells), strict=True)
+def _changed(
+    change: Callable[[str, type, Cells], Cells],
+    columns: Columns,
+    rows: Rows,
+    joint: str | None = None,
+) -> Iterator[list[Cells]]:
+    """Each batch's columns, after `change` has had each one with its name and type."""
+    for batch in in_batches(rows):
+        changes = [partial(change, *column) for column in columns.items()]
+        yield list(columns_of(batch, changes, joint))
 
 
-def _batches(rows: Rows, size: int) -> Iterator[list[Sequence[object]]]:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, size)):
-        yield batch
+def _spelled(kind: type, cells: Cells, absent: str) -> list[str]:
+    """Typed cells as text. CSV and JSON spell numbers and truth alike."""
+    spell = cell_text if kind is bool else str
+    return [absent if cell is None else spell(cell) for cell in cells]
 
 
 def _csv(columns: Columns, rows: Rows, *, exact: bool) -> Iterator[bytes]:
-    def shown(value: object) -> object:
-        if isinstance(value, bool):
-            return cell_text(value)
-        if exact or not isinstance(value, str) or not value.startswith(FORMULA_STARTS):
-            return value
-        return value if NEGATIVE_NUMBER.fullmatch(value) else f"'{value}"
+    """Not by the csv module, which would look at each letter of a shared cell in every row."""
 
-    def all_shown(kind: type, cells: Sequence[object]) -> Iterable[object]:
-        if kind in (int, float):
-            return cells
-        return map({cell: shown(cell) for cell in set(cells)}.__getitem__, cells)
+    def shown(name: str, kind: type, cells: Cells) -> Cells:
+        texts = _spelled(kind, _typed(name, kind, cells), "")
+        if kind in (str, object) and not exact:
+            texts = [_guarded(text) if text.startswith(FORMULA_STARTS) else text for text in texts]
+        # With one column, a reader could take a semicolon in the texts for the separator.
+        if len(columns) == 1:
+            return list(map(_quoted, texts))
+        if kind in (str, object) and QUOTED.search("".join(texts)):
+            return [_quoted(text) if QUOTED.search(text) else text for text in texts]
+        return texts
 
+    header = [[name] for name in shown("", str, list(columns))]
+    batches = _changed(shown, columns, rows, ",")
     if not exact:
         yield codecs.BOM_UTF8  # without it, Excel takes the file for Windows-1252
-    header = [shown(name) for name in columns]
-    for batch in _batches(chain([header], _by_column(all_shown, columns, rows)), 1_000):
-        buffer = io.StringIO()
-        # With one column, a reader could take a semicolon in the texts for the separator.
-        writer = csv.writer(
-            buffer, quoting=csv.QUOTE_ALL if len(columns) == 1 else csv.QUOTE_MINIMAL
-        )
-        writer.writerows(batch)
-        yield buffer.getvalue().encode()
+    for batch in chain([header], batches):
+        yield "\r\n".join([*map(",".join, zip(*batch, strict=True)), ""]).encode()
+
+
+def _guarded(text: str) -> str:
+    return text if NEGATIVE_NUMBER.fullmatch(text) else f"'{text}"
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
 
 
 def _jsonl(columns: Columns, rows: Rows) -> Iterator[bytes]:
-    for batch in _batches(rows, 1_000):
-        text = "".join(json_text(dict(zip(columns, row, strict=True))) + "\n" for row in batch)
-        yield _unbroken(text)
+    def members(name: str, kind: type, cells: Cells) -> Cells:
+        cells, key = _typed(name, kind, cells), f"{json_text(name)}: "
+        if kind is str:
+            cells = [None if cell is None else json_text(cell) for cell in cells]
+        return [key + text for text in _spelled(kind, cells, "null")]
+
+    for batch in _changed(members, columns, rows, ", "):
+        yield _unbroken("".join(f"{{{', '.join(row)}}}\n" for row in zip(*batch, strict=True)))
 
 
 def _unbroken(lines: str) -> bytes:
@@ -195,7 +209,8 @@ def _xlsx(path: Path, columns: Columns, rows: Rows) -> None:
     with xlsxwriter.Workbook(path, options) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
-        for y, row in enumerate(chain([list(columns)], rows)):
+        typed = (zip(*batch, strict=True) for batch in _changed(_typed, columns, rows))
+        for y, row in enumerate(chain([list(columns)], chain.from_iterable(typed))):
             if y == XLSX_ROWS:
                 raise InputError(f"xlsx holds at most {XLSX_ROWS - 1:,} rows. {advice}")
             for x, value in enumerate(row):
@@ -216,8 +231,12 @@ def _parquet(path: Path, columns: Columns, rows: Rows) -> None:
     schema = pl.Schema({name: str if kind is object else kind for name, kind in columns.items()})
     # Polars would pull rows from a thread of its own, where the caller's database cursor can't be
     # used. So they go to disk here, and it streams them from there.
-    parts = []
-    for number, batch in enumerate(chain([[]], _batches(rows, 20_000))):
-        parts.append(path.with_name(f"{number}.parquet"))
-        pl.DataFrame(batch, schema, orient="row").write_parquet(parts[-1], compression="lz4")
+    filled = (
+        pl.DataFrame(batch, schema, orient="col") for batch in _changed(_typed, columns, rows)
+    )
+    frames = chain([pl.DataFrame(schema=schema)], filled)
+    parts: list[Path] = []
+    while some := list(islice(frames, 10)):
+        parts.append(path.with_name(f"{len(parts)}.parquet"))
+        pl.concat(some).write_parquet(parts[-1], compression="lz4")
     pl.scan_parquet(parts, glob=False).sink_parquet(path, row_group_size=20_000)

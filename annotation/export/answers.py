@@ -8,11 +8,12 @@ from criteria import Checklist, Outcome, Rubric, Spans
 
 
 class Column(NamedTuple):
-    """`read` takes a label's answers and its values."""
+    """`read` takes a label's answers and its values. An outcome's needs only the values."""
 
     name: str
     kind: type
     read: Callable[[Mapping[str, Any], Mapping[str, Any]], object]
+    is_outcome: bool = True
 
 
 def answer_columns(rubrics: Sequence[Rubric]) -> dict[str, list[Column]]:
@@ -28,7 +29,7 @@ def _columns(name: str, parts: Sequence[Any]) -> Iterator[Column]:
     if not all(isinstance(part, Outcome) for part in parts):
         lists = all(isinstance(part, Checklist | Spans) for part in parts)
         kind = object if lists else str
-        yield Column(name, kind, lambda answers, values: values.get(name, answers.get(name)))
+        yield Column(name, kind, lambda given, values: values.get(name, given.get(name)), False)
         return
     value = Column(name, value_type(*parts), lambda _, values: values.get(name))
     options = parts[0].option_names

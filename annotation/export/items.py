@@ -1,8 +1,10 @@
+import json
 from collections.abc import Generator, Sequence
 
-from annotation.ballots import CHUNK
+from annotation.ballots import CHUNK, as_text
 from annotation.export.table import Export, headed
 from annotation.models import Study
+from tabular.batches import Batch, Batches, Cells, transposed
 
 
 def export_items(study: Study, *, everything: bool = False) -> Export:
@@ -10,11 +12,19 @@ def export_items(study: Study, *, everything: bool = False) -> Export:
     fields = study.dataset.fields if study.dataset else []
     hidden = study.dataset.hidden_columns if study.dataset and everything else []
 
-    def rows() -> Generator[Sequence[object], None, None]:
-        wanted = ["key", "task", "fields", *(["hidden"] if hidden else [])]
+    def batches() -> Generator[Batch, None, None]:
+        wanted = ["key", "task", as_text("fields"), *([as_text("hidden")] if hidden else [])]
         items = study.items().order_by("row").values_list(*wanted)
-        for key, task, texts, *rest in items.iterator(CHUNK // 5):
-            yield key, *map(texts.get, fields), task + 1, *(rest[0].get(name) for name in hidden)
+        for keys, tasks, texts, *rest in transposed(items.iterator(CHUNK // 5), CHUNK // 5):
+            more = _members(rest[0], hidden) if hidden else []
+            yield [keys, *_members(texts, fields), [task + 1 for task in tasks], *more]
 
     columns = [("item", str), *((name, str) for name in fields), ("task", int)]
-    return Export("items", headed([*columns, *((name, str) for name in hidden)]), rows())
+    return Export(
+        "items", headed([*columns, *((name, str) for name in hidden)]), Batches(batches())
+    )
+
+
+def _members(objects: Cells, names: Sequence[str]) -> list[Cells]:
+    parsed = json.loads(f"[{','.join(objects)}]")
+    return [[each.get(name) for each in parsed] for name in names]

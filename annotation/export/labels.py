@@ -1,12 +1,14 @@
 import json
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import groupby
 
 from annotation.ballots import CHUNK, as_text
-from annotation.export.answers import answer_columns
+from annotation.export.answers import Column, answer_columns
 from annotation.export.table import Export, headed
 from annotation.models import LabelSet, Study
 from annotation.studies import find_arm
+from tabular.batches import Batch, Batches, Cells, Shared, transposed
 from tabular.errors import InputError, did_you_mean
 
 Kind = LabelSet.Kind
@@ -39,34 +41,60 @@ def export_labels(
     questions = [group[0] for group in columns.values()]
     extras = [column for group in columns.values() for column in group[1:]]
 
-    @lru_cache(4096)
-    def cells(answers: str, values: str) -> tuple[list[object], list[object]]:
-        given = json.loads(answers), json.loads(values)
-        return [c.read(*given) for c in questions], [c.read(*given) for c in extras]
-
-    def rows_of(label_set: LabelSet) -> Iterator[Sequence[object]]:
+    def batches_of(label_set: LabelSet) -> Iterator[Batch]:
         labels = label_set.labels.all() if everything else study.counted_labels(label_set)
         # Read apart, since Django would convert their flags once for every label.
         marks = label_set.raters.values_list("pk", "name", "simulated", "excluded")
         raters = {pk: rest for pk, *rest in marks}
+        arm_name = label_set.arm.name if label_set.arm else None
+
+        def rater(pk: int) -> Sequence[object]:
+            return raters.get(pk) or marks.get(pk=pk)[1:]  # they have just joined
+
+        def standing(key: tuple[int, str, int]) -> Sequence[object]:
+            return label_set.kind, key[1], *rater(key[0])[1:], rubrics.get(key[2])
+
         query = labels.order_by("item_id", "pk").values_list(
             *("item__key", "rater_id", "status", "rubric_id", "seconds", "sequence", "revision"),
             *("item__task", as_text("answers"), as_text("values")),
         )
-        arm_name, kind = label_set.arm.name if label_set.arm else None, label_set.kind
-        for row in query.iterator(CHUNK):
-            key, rater, status, rubric, seconds, step, revision, task, answers, values = row
-            name, simulated, excluded = raters.get(rater) or marks.get(pk=rater)[1:]  # just joined
-            own, extra = cells(answers, values)
-            yield (
-                key, name, arm_name, *own, kind, status, simulated, excluded, rubrics.get(rubric),
-                seconds, step or None, revision, task + 1, label_set.name, *extra,
-            )  # fmt: skip
+        for batch in transposed(query.iterator(CHUNK), CHUNK):
+            item, by, status, rubric, seconds, step, revision, task, answers, values = batch
+            yield [
+                item,
+                Shared(by, lambda pk: (rater(pk)[0], arm_name)),
+                *_answers(questions, answers, values),
+                Shared(list(zip(by, status, rubric, strict=True)), standing),
+                seconds,
+                Shared(step, lambda step: [step or None]),
+                Shared(revision, lambda revision: [revision]),
+                Shared(task, lambda task: [task + 1]),
+                Shared([label_set.name] * len(item), lambda name: [name]),
+                *_answers(extras, answers, values),
+            ]
 
     named, more = ([(c.name, c.kind) for c in part] for part in (questions, extras))
     header = headed([*BEFORE.items(), *named, *AFTER.items(), *more])
-    rows = (row for label_set in label_sets for row in rows_of(label_set))
+    rows = Batches(batch for label_set in label_sets for batch in batches_of(label_set))
     return Export("all-labels" if everything else "labels", header, rows)
+
+
+def _answers(columns: Sequence[Column], answers: Cells, values: Cells) -> Iterator[Shared]:
+    """Labels that differ in their marks or comments mostly still have the same values."""
+    parsed = lru_cache(None)(json.loads)
+
+    def of_values(group: list[Column], values: str) -> Cells:
+        return [column.read({}, parsed(values)) for column in group]
+
+    def of_both(group: list[Column], texts: tuple[str, str]) -> Cells:
+        given = json.loads(texts[0])
+        return [column.read(given, parsed(texts[1])) for column in group]
+
+    for are_outcomes, group in groupby(columns, lambda column: column.is_outcome):
+        if are_outcomes:
+            yield Shared(values, partial(of_values, list(group)))
+        else:
+            yield Shared(list(zip(answers, values, strict=True)), partial(of_both, list(group)))
 
 
 def _from(label_sets: Sequence[LabelSet], source: str) -> list[LabelSet]:

@@ -2,13 +2,15 @@ from collections.abc import Generator, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from tabular.batches import Batches
+
 
 class Export(NamedTuple):
     """`name` suits a file. `notes` are what to tell the user, such as that a vote is not sealed."""
 
     name: str
     columns: dict[str, type]
-    rows: Generator[Sequence[object], None, None]
+    rows: Generator[Sequence[object], None, None] | Batches
     notes: Sequence[str] = ()
 
 

@@ -190,3 +190,25 @@ def test_what_xlsx_cannot_hold_is_said_on_the_page():
     owner = Researcher(StudyFactory(rows=[{"text": "a" * 40_000}]))
     assert "Choose CSV" in owner.open(owner.download("items", format="xlsx").url).text
     assert "not a format" in owner.open(owner.download("items", format="pdf").url).text
+
+
+def test_commands_on_an_export_keep_models_apart_from_people(tmp_path):
+    study = voted([[1, 1], [0, 0], [1, 1]])
+    arm = study.arms.get()
+    model = LabelSet.objects.create(kind=LabelSet.Kind.MODEL, name="m", study=study, arm=arm)
+    vote(study, [[None, None, 0], [None, None, 1], [None, None, 0]], label_set=model)
+    command("export", study.slug, "labels", "--output", path := tmp_path / "labels.csv")
+
+    def agreement(*options):
+        return command("agreement", path, "--label=toxic_value", "--json", *options)
+
+    by_arm = agreement("--by=arm")
+    [people] = json.loads(by_arm.stdout).values()
+    assert (people["n_raters"], people["coefficients"]["percent"]["value"]) == (2, 1)
+    assert "left out: model 3" in by_arm.stderr
+    assert json.loads(agreement().stdout) == people
+    assert json.loads(agreement("--by=label_set").stdout)["m"]["n_labels"] == 3
+    assert json.loads(agreement("--source=people,model").stdout)["n_raters"] == 3
+    assert "no source “robot”" in agreement("--source=robot").stderr
+    votes = command("aggregate", path, "--label=toxic_value", "--source=model").stdout
+    assert sorted(line.split(",")[1] for line in votes.splitlines()[1:]) == ["0", "0", "1"]

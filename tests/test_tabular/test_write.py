@@ -1,3 +1,4 @@
+import csv
 import io
 import itertools
 import json
@@ -10,6 +11,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tabular import write
+from tabular.batches import Batches, Shared
 from tabular.errors import InputError
 from tabular.read import read_table
 from tabular.write import FORMATS, format_of, save_table, write_table
@@ -124,3 +126,30 @@ def test_bad_destinations(tmp_path):
         format_of(tmp_path / "out.pdf")
     with pytest.raises(InputError, match="can't be written"):
         save_table(tmp_path / "missing/out.csv", COLUMNS, ROWS)
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl", "parquet"])
+@given(texts=st.lists(TEXTS | st.sampled_from(RISKY), min_size=1, max_size=6))
+def test_shared_cells_are_written_as_plain_rows_are(format, texts):
+    columns, keys = {"n": int, "text": str, "list": object, "long": bool}, texts * 2
+
+    def batches():
+        parts = [range(len(keys)), Shared(keys, lambda text: (text, [text], len(text) > 2))]
+        return Batches(batch for batch in [parts, parts])
+
+    rows = [(n, text, [text], len(text) > 2) for n, text in enumerate(keys)] * 2
+    assert list(batches()) == rows
+    ours, plain = written(columns, batches(), format), written(columns, rows, format)
+    if format == "parquet":
+        assert pl.read_parquet(ours).equals(pl.read_parquet(plain))
+    else:
+        assert ours.getvalue() == plain.getvalue()
+
+
+@given(
+    rows=st.lists(st.tuples(TEXTS, st.none() | st.floats(allow_nan=False, allow_infinity=False)))
+)
+def test_an_exact_csv_is_what_the_csv_module_writes(rows):
+    csv.writer(expected := io.StringIO()).writerows([("a,b", "c"), *rows])
+    ours = written({"a,b": str, "c": float}, rows, "csv", exact=True)
+    assert ours.getvalue().decode() == expected.getvalue()
