@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tabular.errors import InputError, did_you_mean
 
@@ -189,6 +189,19 @@ def encode(column: Iterable[Any]) -> tuple[Codes, list[Any]]:
     distinct = [value for value in code if not _is_missing(value)]
     code.update(zip(distinct, range(len(distinct)), strict=True))
     return np.fromiter(map(code.__getitem__, values), np.intp, len(values)), distinct
+
+
+def numbered(keys: ArrayLike) -> Coded:
+    """As `encode` with no sorting or hashing, for integers that lie as close as primary keys."""
+    given = np.asarray(keys, np.intp)
+    if not given.size:
+        return Coded(given, [])
+    slots, rows = given - given.min(), np.arange(given.size)
+    first = np.full(slots.max() + 1, given.size)
+    np.minimum.at(first, slots, rows)
+    first = first[slots]
+    is_first = first == rows
+    return Coded((np.cumsum(is_first) - 1)[first], given[is_first].tolist())
 
 
 def _select(codes: Codes, values: list[Any], rows: Codes) -> tuple[Codes, list[Any]]:

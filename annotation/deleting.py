@@ -7,7 +7,18 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.models import Assignment, Dataset, Item, Label, LabelUpload, Quota, Study, Upload
+from annotation.bulk import turn
+from annotation.models import (
+    Assignment,
+    Dataset,
+    Item,
+    Label,
+    LabelUpload,
+    Quota,
+    Rater,
+    Study,
+    Upload,
+)
 from annotation.models.studies import new_token
 from jobs import control
 from jobs.models import Job
@@ -71,6 +82,7 @@ def purge_study(study_id: int) -> bool:
         or delete_batch(Assignment.objects.filter(participant__arm__study=study))
         or delete_batch(Quota.objects.filter(arm__study=study))
         or _delete_dependents("study", study_id)
+        or delete_batch(Rater.objects.filter(label_set__study=study), BATCH // 10)
     ):
         return False
     with transaction.atomic():
@@ -103,7 +115,8 @@ def _delete_dependents(owner: str, pk: int) -> bool:
     return any(delete_batch(rows.filter(**{f"{via}__{owner}": pk})) for rows, via in DEPENDENTS)
 
 
-def delete_batch(rows: QuerySet[Any]) -> bool:
-    batch = list(rows.values_list("pk", flat=True)[:BATCH])
-    rows.model.objects.filter(pk__in=batch).only("pk").delete()
+def delete_batch(rows: QuerySet[Any], size: int = BATCH) -> bool:
+    if batch := list(rows.values_list("pk", flat=True)[:size]):
+        with turn():
+            rows.model.objects.filter(pk__in=batch).only("pk").delete()
     return bool(batch)

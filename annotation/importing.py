@@ -7,17 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
-from django.db import transaction
 
 from annotation import deleting, sql
-from annotation.bulk import insert_labels
+from annotation.bulk import insert_labels, turn
 from annotation.matching import ImportedColumn, Matched, match
 from annotation.models import Dataset, Item, Label, LabelSet, Rater
 from annotation.studyfile import ImportSpec
 from criteria import Rubric
 from tabular.read import read_table
 
-# SQLite has one writer, so annotators wait for at most one batch.
 BATCH = 2000
 
 Progress = Callable[[int, int], None]
@@ -67,7 +65,7 @@ def _write(dataset: Dataset, matched: Matched, progress: Progress) -> None:
             hidden=_as_json(matched.hidden.slice(start, BATCH)),
         )
         rows = batch.rows()
-        with transaction.atomic():
+        with turn():
             sql.insert_many(Item, batch.columns, rows)
             if raters:
                 tasks = dataset.items.filter(task__range=(batch["task"][0], batch["task"][-1]))

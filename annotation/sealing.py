@@ -2,21 +2,24 @@
 
 import hashlib
 import json
+from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.db import transaction
 from django.db.models import Max
 
 from annotation import deleting
 from annotation.ballots import CHUNK, Ballot, count
-from annotation.bulk import insert_labels
+from annotation.bulk import insert_labels, turn
 from annotation.models import GoldSet, LabelSet, Rater, Study
-from annotation.verdicts import ESTIMATED, TIED, Judge, Verdict, value_type
+from annotation.verdicts import ESTIMATED, MAJORITY, TIED, Judge, Verdict, value_type
+from criteria import Value
+from tabular.batches import transposed
 from tabular.cells import cell_text
 from tabular.errors import InputError
 
@@ -24,9 +27,10 @@ if TYPE_CHECKING:
     from agreement import Ratings
 
 Kind, Method = LabelSet.Kind, GoldSet.Method
+T = TypeVar("T")
 Progress = Callable[[int, int], None]
 
-BATCH = 2000  # SQLite has one writer, so annotators wait for at most one batch
+BATCH = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,23 +50,31 @@ class Result:
 
 def aggregate(ballot: Ballot, method: str) -> Result:
     from agreement import Ratings
+    from agreement.ratings import numbered
 
-    labels = ballot.labels().order_by("item_id")
-    rows = [
-        row
-        for row in ballot.read(labels, "item_id", "item__task", "rater_id")
-        if row[3] is not None
-    ]
-    if not rows:
+    items, tasks, raters = array("q"), array("q"), array("q")
+    values: list[Value] = []
+    labels = ballot.read(ballot.labels().order_by("item_id"), "item_id", "item__task", "rater_id")
+    for batch in transposed((row for row in labels if row[3] is not None), CHUNK):
+        for column, cells in zip((items, tasks, raters, values), batch, strict=True):
+            column.extend(cells)
+    if not values:
         raise InputError(f"“{ballot.source}” has no labels on {ballot.outcome.name} that count.")
-    items, tasks, raters, values = ([row[i] for row in rows] for i in range(4))
-    categories = ballot.outcome.categories
-    ratings = Ratings.from_columns(items, raters, values, categories=categories, clusters=tasks)
-    judge = Judge(ballot)
-    verdicts = {
-        item: judge.verdict(item, count(row[3] for row in own))
-        for item, own in groupby(rows, itemgetter(0))
-    }
+    ratings = Ratings.from_columns(
+        numbered(items),
+        numbered(raters),
+        values,
+        categories=ballot.outcome.categories,
+        clusters=numbered(tasks),
+    )
+    judge, verdicts = Judge(ballot), {}
+    # A majority follows from the votes alone, so items with like votes share one verdict.
+    shared: dict[tuple[Value, ...], Verdict] = {}
+    for item, own in groupby(zip(items, values, strict=True), itemgetter(0)):
+        given = tuple(map(itemgetter(1), own))
+        verdicts[item] = verdict = shared.get(given) or judge.verdict(item, count(given))
+        if verdict.status == MAJORITY:
+            shared[given] = verdict
     result = Result(ballot, method, ratings, verdicts)
     return result if method == Method.MAJORITY else _weighed(result)
 
@@ -143,13 +155,31 @@ def checksum(result: Result) -> str:
     kind = value_type(result.ballot.outcome)
     cast = cell_text if kind is str else kind
     encode = json.JSONEncoder(sort_keys=True).encode
-    lines = []
-    for pk, key in result.ballot.study.items().values_list("pk", "key").iterator(CHUNK):
-        if verdict := result.verdicts.get(pk):
-            value = None if verdict.value is None else cast(verdict.value)
-            votes = {cell_text(value): n for value, n in verdict.votes.items()}
-            lines.append(encode([key, value, verdict.status, votes]))
-    return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
+
+    @_once_each
+    def rest(verdict: Verdict) -> str:
+        value = None if verdict.value is None else cast(verdict.value)
+        votes = {cell_text(value): n for value, n in verdict.votes.items()}
+        return encode([value, verdict.status, votes])[1:]
+
+    keys = result.ballot.study.items().values_list("pk", "key").iterator(CHUNK)
+    found = ((key, result.verdicts.get(pk)) for pk, key in keys)
+    lines = sorted(f"[{encode(key)}, {rest(verdict)}" for key, verdict in found if verdict)
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
+
+
+def _once_each(work: Callable[[Verdict], T]) -> Callable[[Verdict], T]:
+    """Remembers its result for each majority, by identity: the caller keeps the verdicts alive."""
+    known: dict[int, T] = {}
+
+    def once(verdict: Verdict) -> T:
+        if verdict.status != MAJORITY:
+            return work(verdict)
+        if id(verdict) not in known:
+            known[id(verdict)] = work(verdict)
+        return known[id(verdict)]
+
+    return once
 
 
 def find_gold(study: Study, number: int | None = None) -> GoldSet:
@@ -165,16 +195,15 @@ def find_gold(study: Study, number: int | None = None) -> GoldSet:
 
 def _write(result: Result, rater: Rater, progress: Progress) -> None:
     name, total = result.ballot.outcome.name, len(result.verdicts)
-    rows: Iterator[tuple[Any, ...]] = (
-        (
-            item,
-            json.dumps({} if verdict.value is None else {name: verdict.value}),
-            json.dumps(verdict.detail()),
-        )
-        for item, verdict in result.verdicts.items()
-    )
+
+    @_once_each
+    def stored(verdict: Verdict) -> tuple[str, str]:
+        values = {} if verdict.value is None else {name: verdict.value}
+        return json.dumps(values), json.dumps(verdict.detail())
+
+    rows = ((item, *stored(verdict)) for item, verdict in result.verdicts.items())
     for done in range(0, total, BATCH):
         batch = list(islice(rows, BATCH))
-        with transaction.atomic():
+        with turn():
             progress(done, total)
             insert_labels(rater, ["item_id", "values", "detail"], batch)

@@ -4,6 +4,7 @@ annotator's request and the import. Every statement runs on SQLite and PostgreSQ
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cache
+from itertools import chain
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
@@ -13,6 +14,7 @@ from django.db.models.base import ModelState
 M = TypeVar("M", bound=models.Model)
 
 COPY_FROM = 100  # rows: PostgreSQL's bulk load is then much quicker than as many inserts
+ROWS_A_STATEMENT = 200
 ANALYSE_FROM = 5000
 
 
@@ -57,7 +59,12 @@ def insert_many(
     db, batch = _database(), list(values)
     with db.cursor() as cursor:
         if db.vendor != "postgresql" or len(batch) < COPY_FROM:
-            cursor.executemany(_insert(model, names), batch)
+            # Python gives other threads a turn at each statement, while SQLite's lock stays held.
+            n, whole = ROWS_A_STATEMENT, len(batch) - len(batch) % ROWS_A_STATEMENT
+            if groups := [list(chain(*batch[at : at + n])) for at in range(0, whole, n)]:
+                cursor.executemany(_insert(model, names, n), groups)
+            if rest := batch[whole:]:
+                cursor.executemany(_insert(model, names), rest)
             return
         statement = f"COPY {model._meta.db_table} ({_quoted(names)}) FROM STDIN"
         with db.wrap_database_errors, cursor.copy(statement) as copy:
@@ -90,9 +97,9 @@ def _fetch(db: Database, statement: str, params: Sequence[Any]) -> list[tuple[An
         return list(cursor.fetchall())
 
 
-def _insert(model: type[models.Model], names: Sequence[str]) -> str:
-    marks = ", ".join(["%s"] * len(names))
-    return f"INSERT INTO {model._meta.db_table} ({_quoted(names)}) VALUES ({marks})"
+def _insert(model: type[models.Model], names: Sequence[str], n_rows: int = 1) -> str:
+    marks = ", ".join([f"({', '.join(['%s'] * len(names))})"] * n_rows)
+    return f"INSERT INTO {model._meta.db_table} ({_quoted(names)}) VALUES {marks}"
 
 
 def _quoted(names: Iterable[str]) -> str:

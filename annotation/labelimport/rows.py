@@ -6,10 +6,13 @@ import polars as pl
 
 from agreement.files import check_ids
 from agreement.spelling import NO_VALUE
+from annotation.ballots import CHUNK
 from annotation.labelimport import columns
 from annotation.labelimport.spec import LabelsSpec
 from annotation.models import Label, LabelSet, Study
+from tabular.batches import transposed
 from tabular.errors import InputError, did_you_mean
+from tabular.ids import without_point_zero
 from tabular.table import Table
 from tabular.write import unguarded
 
@@ -67,12 +70,15 @@ def without_rulings(table: Table, rows: pl.DataFrame) -> tuple[pl.DataFrame, lis
 def find_items(study: Study, rows: pl.DataFrame) -> pl.DataFrame:
     """Add `item_id`, which is null for an unknown id. An exact match comes first."""
     schema = {"item": pl.String, "item_id": pl.Int64}
-    items = pl.DataFrame(list(study.items().values_list("key", "pk")), schema, orient="row")
+    batches = transposed(study.items().values_list("key", "pk").iterator(CHUNK), CHUNK)
+    items = pl.concat(
+        (pl.DataFrame(batch, schema, orient="col") for batch in batches), rechunk=True
+    )
     found = rows.join(items, on="item", how="left", maintain_order="left")
     if not found["item_id"].has_nulls():
         return found
     # Spreadsheets and pandas turn the id 7 into 7.0.
-    plain = pl.col("item").str.strip_chars().str.replace(r"^(\d+)\.0+$", "$1")
+    plain = without_point_zero(pl.col("item").str.strip_chars())
     loose = items.select(plain=plain, near="item_id").unique("plain", keep="none")
     found = found.with_columns(plain=plain).join(loose, "plain", "left", maintain_order="left")
     return found.with_columns(item_id=pl.coalesce("item_id", "near")).drop("plain", "near")

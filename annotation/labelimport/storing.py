@@ -1,6 +1,6 @@
 """Storing imported label sets: all of them or, as far as anyone can see, none."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -8,6 +8,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from annotation import deleting, sql
+from annotation.bulk import turn
 from annotation.labelimport.reading import STORED, Reading, ReadSet
 from annotation.labelimport.sets import imported_sets
 from annotation.models import (
@@ -22,7 +23,8 @@ from annotation.models import (
 )
 from tabular.errors import InputError
 
-BATCH = 5000
+BATCH = 2000
+TILE = 20_000
 Progress = Callable[[int, int], None]
 
 
@@ -51,8 +53,9 @@ def store(
         for each in fresh:
             added.append(label_set := _create(holder, each, reading))
             for batch in _batches(label_set, each, names):
-                with transaction.atomic():
-                    sql.insert_many(Label, batch.columns, batch.rows())
+                rows = batch.rows()
+                with turn():
+                    sql.insert_many(Label, batch.columns, rows)
                     progress(done := done + len(batch), total)
         sql.note_growth(total, Item, Label, Rater)
         with transaction.atomic():
@@ -123,8 +126,8 @@ def _create(holder: Dataset, each: ReadSet, reading: Reading) -> LabelSet:
     return label_set
 
 
-def _batches(label_set: LabelSet, each: ReadSet, names: dict[str, str]) -> list[pl.DataFrame]:
-    """Create the raters, and lay out their labels as rows of the database."""
+def _batches(label_set: LabelSet, each: ReadSet, names: dict[str, str]) -> Iterator[pl.DataFrame]:
+    """Create the raters, and lay out their labels as rows of the database, a tile at a time."""
     people = each.labels.group_by("rater", maintain_order=True).agg(
         pl.col("simulated", "excluded").any()
     )
@@ -133,15 +136,18 @@ def _batches(label_set: LabelSet, each: ReadSet, names: dict[str, str]) -> list[
         for name, simulated, excluded in people.rows()
     ]
     for start in range(0, len(raters), BATCH):
-        Rater.objects.bulk_create(raters[start : start + BATCH])
-    rows = each.labels.select(
-        *STORED,
-        rater_id=pl.col("rater").replace_strict(people["rater"], [rater.pk for rater in raters]),
-        label_set_id=pl.lit(label_set.pk),
-        rubric_id=pl.lit(each.arm.rubric_id if each.arm else None),
-        revision=pl.lit(1),
-        created_at=pl.lit(connection.ops.adapt_datetimefield_value(timezone.now())),
-    )
+        with turn():
+            Rater.objects.bulk_create(raters[start : start + BATCH])
+    rater_id = pl.col("rater").replace_strict(people["rater"], [rater.pk for rater in raters])
     # Labels are indexed by item and by rater. In tiles, a batch touches few pages of either index.
-    tile = pl.col("item_id").rank("min") // (10 * BATCH)
-    return list(rows.sort(tile, "rater_id", "item_id", "sequence").iter_slices(BATCH))
+    order = each.labels.select(pl.arg_sort_by("item_id", "sequence")).to_series()
+    for start in range(0, len(order), TILE):
+        rows = each.labels[order.slice(start, TILE)].select(
+            *STORED,
+            rater_id=rater_id,
+            label_set_id=pl.lit(label_set.pk),
+            rubric_id=pl.lit(each.arm.rubric_id if each.arm else None),
+            revision=pl.lit(1),
+            created_at=pl.lit(connection.ops.adapt_datetimefield_value(timezone.now())),
+        )
+        yield from rows.sort("rater_id", "item_id", "sequence").iter_slices(BATCH)
