@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
@@ -54,15 +55,16 @@ class Record:
     pages: list[Page] = field(default_factory=list)
     repeats: list[Repeat] = field(default_factory=list)
 
-    @property
+    @cached_property
     def skips(self) -> int:
-        return sum(page.state == State.SKIPPED and page.kind == Kind.TASK for page in self.pages)
+        skipped = State.SKIPPED
+        return [page.kind for page in self.pages if page.state == skipped].count(Kind.TASK)
 
-    @property
+    @cached_property
     def checks(self) -> dict[str, int]:
         return self._results(Kind.CHECK)
 
-    @property
+    @cached_property
     def known(self) -> dict[str, int]:
         return self._results(Kind.KNOWN)
 
@@ -79,8 +81,9 @@ class Record:
     @property
     def median_seconds(self) -> float | None:
         """Of the pages that they answered, practice aside."""
-        pages = [p for p in self.pages if p.state != State.SKIPPED and p.kind != Kind.PRACTICE]
-        return median(page.seconds for page in pages) if pages else None
+        skipped, practice = State.SKIPPED, Kind.PRACTICE
+        times = [p.seconds for p in self.pages if p.state != skipped and p.kind != practice]
+        return median(times) if times else None
 
     @property
     def total_seconds(self) -> float | None:
@@ -111,10 +114,10 @@ def head_count(study: Study) -> dict[str, int]:
 def records_of(people: Iterable[Participant]) -> list[Record]:
     """In three queries, however many people there are."""
     records = {person.pk: Record(person) for person in people}
-    pages = Assignment.objects.filter(participant__in=records, revision__gt=0).order_by("step")
-    pages = pages.annotate(purpose=KT("probe__purpose"))
-    for pk, *page in pages.values_list("participant", *Page._fields):
-        records[pk].pages.append(Page(*page))
+    pages = Assignment.objects.filter(participant__in=records, revision__gt=0)
+    pages = pages.annotate(purpose=KT("probe__purpose")).order_by("participant_id", "step")
+    for row in pages.values_list("participant", *Page._fields):
+        records[row[0]].pages.append(Page._make(row[1:]))
     looks = _both_looks([record.participant.rater_id for record in records.values()])
     for record in records.values():
         outcome = record.participant.arm.rubric.parsed.main_outcome

@@ -1,10 +1,13 @@
 """Signs of careless work, and the study's rules on them. Neither has any bearing on pay."""
 
+import json
 from collections.abc import Iterable
+from functools import cache
 from statistics import median
 from typing import NamedTuple
 
 from annotation import roster
+from annotation.ballots import as_text
 from annotation.models import Label, Participant, Study
 from annotation.studyfile import ExclusionRules
 
@@ -34,8 +37,9 @@ def conducts_of(records: Iterable[roster.Record]) -> dict[int, Conduct]:
     given: dict[int, list[tuple[float, object]]] = {rater: [] for rater in by_rater}
     outcomes = {pk: r.participant.arm.rubric.parsed.main_outcome for pk, r in by_rater.items()}
     labels = Label.objects.filter(rater__in=by_rater, status__in=FIRST_LOOKS)
-    for rater, seconds, values in labels.values_list("rater", "seconds", "values"):
-        given[rater].append((seconds or 0, values.get(outcomes[rater])))
+    parsed = cache(json.loads)
+    for rater, seconds, values in labels.values_list("rater", "seconds", as_text("values")):
+        given[rater].append((seconds or 0, parsed(values).get(outcomes[rater])))
     conducts = {}
     for rater, record in by_rater.items():
         answers = [answer for _, answer in given[rater] if answer is not None]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agreement import Ratings
-from agreement.ratings import Coded, Codes, Floats
+from agreement.ratings import Codes, Floats, numbered
 from criteria import Outcome
 
 
@@ -33,7 +33,7 @@ class Column(Rows):
     value: NDArray[np.object_]
 
     def ratings(self, outcome: Outcome) -> Ratings:
-        item, rater, task = map(_coded, (self.item, self.rater, self.task))
+        item, rater, task = map(numbered, (self.item, self.rater, self.task))
         return Ratings.from_columns(
             item, rater, self.value, categories=outcome.categories, clusters=task
         )
@@ -67,10 +67,3 @@ class Labels(Rows):
         given = np.array([value is not None for value in values], dtype=bool)
         column = Column(self.item, self.task, self.rater, values[self.record])
         return column.where(given[self.record])
-
-
-def _coded(keys: Codes) -> Coded:
-    """Numbered by first appearance, as `Ratings` would do one key at a time."""
-    distinct, first, codes = np.unique(keys, return_index=True, return_inverse=True)
-    order = np.argsort(first)
-    return Coded(np.argsort(order)[codes], distinct[order].tolist())

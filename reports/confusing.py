@@ -13,7 +13,7 @@ from django.utils.text import Truncator
 
 from agreement import Ratings
 from agreement.confusion import confusion, items_in_cell
-from reports.against_people import MAJORITY, voice_name, voice_of
+from reports.against_people import MAJORITY, on_items_of, voice_name, voice_of
 from reports.ask import Ask
 from reports.choosing import OTHER_VALUES, same_values
 from reports.columns import Column
@@ -74,7 +74,7 @@ class Facing:
         theirs = theirs if self.against.is_group else voice_of(ask, self.against, name)
         voice = voice_of(ask, self.source, name)
         rater = MAJORITY if self.source.is_group else min(self.source.raters, default=0)
-        return Column.joined(voice, theirs).ratings(outcome), rater
+        return Column.joined(voice, on_items_of(voice, theirs)).ratings(outcome), rater
 
     def table(self, *, folded: bool = False) -> Table | None:
         """None where they share no item, or there are too many values to read."""

@@ -36,7 +36,7 @@ def cost_of(side: Source, labels: Labels) -> dict[str, Any]:
     """Of all its labels. Only an arm has people who joined."""
     fates = Counter(dict.fromkeys(FATES, 0))
     people: QuerySet[Any] = roster.participants(side.study).filter(arm__label_set=side.label_set)
-    people = people if side.study.is_demo else people.filter(rater__simulated=False)
+    people = people.filter(side.study.admits("rater"))
     for standing, ending, n in (
         people.order_by().values_list("standing", "ending").annotate(Count("pk"))
     ):

@@ -94,8 +94,7 @@ def _design(ballot: Ballot, raters: list[int]) -> dict[str, Any]:
 
 
 def _raters(ballot: Ballot) -> QuerySet[Rater]:
-    raters = ballot.source.raters.all()
-    return raters if ballot.study.is_demo else raters.filter(simulated=False)
+    return ballot.source.raters.filter(ballot.study.admits())
 
 
 def _exclusions(ballot: Ballot) -> list[dict[str, Any]]:

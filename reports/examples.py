@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from django.db.models import Q, TextField
-from django.db.models.functions import Cast
+from django.db.models import Q, QuerySet
 
-from annotation.models import LabelSet
+from agreement.ratings import Codes
+from annotation.ballots import as_text
+from annotation.models import Item, LabelSet
 from criteria import Rubric
 from reports.sources import Kind, Source
 
@@ -14,14 +15,18 @@ from reports.sources import Kind, Source
 SHORTEST_QUOTE = 20
 
 
-def example_items(source: Source) -> list[int]:
-    """Whatever their case and spacing. What the raters of an import saw is unknown."""
-    if source.kind not in (Kind.PEOPLE, Kind.MODEL) or source.rubric is None:
+def example_items(source: Source, among: Codes) -> list[int]:
+    """Whatever their case and spacing. What the raters of an import saw is unknown.
+
+    It searches the keys from the least of `among` to its greatest.
+    """
+    if source.kind not in (Kind.PEOPLE, Kind.MODEL) or source.rubric is None or not among.size:
         return []
-    return [*_in_rubric(source, source.rubric), *_in_templates(source)]
+    items = Item.objects.filter(pk__range=(int(among.min()), int(among.max())))
+    return [*_in_rubric(items, source.rubric), *_in_templates(items, source)]
 
 
-def _in_rubric(source: Source, rubric: Rubric) -> Iterator[int]:
+def _in_rubric(items: QuerySet[Item], rubric: Rubric) -> Iterator[int]:
     def texts(fields: Mapping[str, str]) -> tuple[str, ...]:
         return tuple(_plain(fields.get(field.name, "")) for field in rubric.fields)
 
@@ -31,13 +36,13 @@ def _in_rubric(source: Source, rubric: Rubric) -> Iterator[int]:
         words = re.findall("[A-Za-z]+", " ".join(example.fields.values()))
         likely |= Q(stored__icontains=max(words, key=len, default=""))
     examples = {texts(example.fields) for example in rubric.examples}
-    items = source.study.items().alias(stored=Cast("fields", TextField())).filter(likely)
+    items = items.alias(stored=as_text("fields")).filter(likely)
     for item, fields in items.values_list("pk", "fields").iterator():
         if texts(fields) in examples:
             yield item
 
 
-def _in_templates(source: Source) -> Iterator[int]:
+def _in_templates(items: QuerySet[Item], source: Source) -> Iterator[int]:
     """Those that a researcher pasted into the prompts of a model's run."""
     dataset = source.study.dataset
     run = LabelSet.objects.filter(pk=source.label_set.pk, kind=Kind.MODEL)
@@ -46,7 +51,7 @@ def _in_templates(source: Source) -> Iterator[int]:
         return
     prompts = _plain(" ".join(templates.values()))
     own = [name for name in dataset.fields if name not in dataset.shared_fields]
-    for item, fields in dataset.items.values_list("pk", "fields").iterator():
+    for item, fields in items.values_list("pk", "fields").iterator():
         texts = [_plain(fields.get(name, "")) for name in own]
         if sum(map(len, texts)) >= SHORTEST_QUOTE and all(text in prompts for text in texts):
             yield item

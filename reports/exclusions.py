@@ -39,8 +39,7 @@ class Everyone(Source):
     """An arm with its excluded participants put back in."""
 
     def counted(self) -> QuerySet[Label]:
-        labels = self.label_set.labels.filter(status=Label.Status.COUNTED)
-        return labels if self.study.is_demo else labels.filter(rater__simulated=False)
+        return self.label_set.labels.filter(self.study.admits("rater"), status=Label.Status.COUNTED)
 
 
 def build(ask: Ask) -> Document:

@@ -1,15 +1,17 @@
 """Reading a source's labels from the database."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import count
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import Case, Count, QuerySet, Value, When
 
+from annotation.ballots import as_text
 from annotation.models import Label, LabelSet, Study
 from reports.columns import Labels
 from reports.examples import example_items
@@ -22,23 +24,23 @@ Progress = Callable[[int, int], None]
 
 def read_counted(source: Source, part: str, progress: Progress) -> Labels:
     labels = read_labels(source.counted(), part, progress)
-    seen = np.isin(labels.item, example_items(source))
-    return replace(labels.where(~seen), n_examples=int(seen.sum()))
+    seen = np.isin(labels.item, example_items(source, labels.item))
+    return replace(labels.where(~seen), n_examples=int(seen.sum())) if seen.any() else labels
 
 
 def read_labels(query: QuerySet[Label], part: str, progress: Progress) -> Labels:
     """`part` comes as JSON text, since SQLite's key lookups would read "1" as 1. Most labels have
     the same text as many others, so each distinct one is parsed once."""
     names = ("item_id", "item__task", "rater_id", "seconds")
-    rows = query.values_list(*names, Cast(part, TextField()))
-    distinct: dict[str, int] = {}
+    rows = query.values_list(*names, as_text(part))
+    distinct: dict[str, int] = defaultdict(count().__next__)
     codes, seconds = [np.empty((4, 0), np.intp)], [np.empty(0)]
     done = total = 0
     for chunk in _chunks(rows):
-        item, task, rater, times, texts = zip(*chunk, strict=True)
-        record = [distinct.setdefault(text, len(distinct)) for text in texts]
-        codes.append(np.array([item, task, rater, record], np.intp))
-        seconds.append(np.array(times, np.float64))
+        texts = map(itemgetter(4), chunk)
+        columns = [*(map(itemgetter(n), chunk) for n in range(3)), map(distinct.__getitem__, texts)]
+        codes.append(np.array([np.fromiter(column, np.intp, len(chunk)) for column in columns]))
+        seconds.append(np.array([row[3] for row in chunk], np.float64))
         done += len(chunk)
         if len(chunk) >= CHUNK:
             total = total or query.count()
@@ -53,7 +55,7 @@ def read_labels(query: QuerySet[Label], part: str, progress: Progress) -> Labels
 def _chunks(rows: QuerySet[Any, Any]) -> Iterator[list[Any]]:
     """Whole items, a query at a time. With a cursor left open, SQLite would refuse to record a
     job's progress as soon as anyone else had written."""
-    rest = rows = rows.order_by("item_id", "sequence")
+    rest = rows = rows.order_by("item_id", "pk")
     while len(chunk := list(rest[:CHUNK])) == CHUNK:
         last = chunk[-1][0]
         if whole := [row for row in chunk if row[0] != last] + list(rows.filter(item=last)):
@@ -65,16 +67,16 @@ def _chunks(rows: QuerySet[Any, Any]) -> Iterator[list[Any]]:
 
 def count_set_aside(study: Study, label_set: LabelSet) -> dict[int, Counter[str]]:
     """For each rater who has any, the labels that `Study.counted_labels` leaves out, by reason."""
+    raters = label_set.raters.all()
+    left_out = raters.exclude(study.admits(), excluded=False)
+    others = label_set.labels.exclude(status=Label.Status.COUNTED).exclude(rater__in=left_out)
+    reason = Case(When(rater__excluded=True, then=Value("excluded")), default=Value("simulated"))
     found: dict[int, Counter[str]] = {}
-    rest = label_set.labels.exclude(
-        status=Label.Status.COUNTED, rater__excluded=False, rater__simulated=False
-    )
-    groups = rest.values_list("rater", "status", "rater__excluded", "rater__simulated")
-    for pk, status, excluded, simulated, n in groups.annotate(Count("pk")):
-        if excluded:
-            status = "excluded"
-        elif simulated and not study.is_demo:
-            status = "simulated"
-        if status != Label.Status.COUNTED:
-            found.setdefault(pk, Counter())[status] += n
+    # Two queries, so that each has an index and neither reads the labels that count.
+    for groups in (
+        Label.objects.filter(rater__in=left_out).values_list("rater", reason),
+        others.values_list("rater", "status"),
+    ):
+        for pk, why, n in groups.annotate(Count("pk")):
+            found.setdefault(pk, Counter())[why] += n
     return found

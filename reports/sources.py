@@ -55,8 +55,8 @@ class Source:
 
     def uncounted(self, status: str) -> QuerySet[Label]:
         """Labels such as repeats, by the raters whose labels count."""
-        labels = self.label_set.labels.filter(status=status, rater__excluded=False)
-        return labels if self.study.is_demo else labels.filter(rater__simulated=False)
+        labels = self.label_set.labels.exclude(status=Label.Status.COUNTED)  # which has an index
+        return labels.filter(self.study.admits("rater"), status=status, rater__excluded=False)
 
 
 def sources_of(study: Study, *, named: bool = False) -> list[Source]:

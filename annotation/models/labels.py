@@ -110,7 +110,13 @@ class Label(models.Model):
                 fields=["rater", "item"], condition=Q(status="counted"), name="one_counted_label"
             ),
         ]
-        indexes = [models.Index(fields=["label_set", "item"], name="labels_of_a_set")]
+        indexes = [
+            models.Index(fields=["label_set", "item"], name="labels_of_a_set"),
+            # SQLite uses it only for a query that excludes counted labels in just these words.
+            models.Index(
+                fields=["label_set", "item"], condition=~Q(status="counted"), name="set_aside"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.rater} on {self.item}"
