@@ -6,6 +6,7 @@ import traceback
 import pytest
 from bs4 import BeautifulSoup
 from django.db import OperationalError, connection, transaction
+from django.middleware.common import CommonMiddleware
 from django.test import Client
 from django.utils.module_loading import import_string
 
@@ -80,6 +81,13 @@ def test_a_page_that_fails_gives_the_answers_back_and_the_log_has_none(
     assert ("SQLITE_FULL" if status == 503 else ", in fail\n") in log.text
     assert PRIVATE not in log.text
     assert "secret" not in log.text
+
+
+def test_the_api_says_when_to_try_again(monkeypatch):
+    monkeypatch.setattr(CommonMiddleware, "process_request", failing(full_database()))
+    response = Client(raise_request_exception=False).get("/api/studies/")
+    assert (response.status_code, response["Retry-After"]) == (503, "5")
+    assert "not available" in response.json()["detail"]
 
 
 def test_the_log_names_a_database_error_without_its_row(log):

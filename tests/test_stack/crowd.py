@@ -39,9 +39,10 @@ class Researcher:
         self.http, self.link = site.client(), site.run("rubricate", "researcher", "link").strip()
         self.http.get(self.link).raise_for_status()
 
-    def post(self, path, **options):
+    def delete(self, study):
         token = {"X-CSRFToken": self.http.cookies["rubricate_csrf"]}
-        return self.http.post(path, headers=token, **options)
+        page = self.http.post(f"/studies/{study}/delete/", data={"name": study}, headers=token)
+        assert "is deleted" in page.text
 
 
 class Crowd:

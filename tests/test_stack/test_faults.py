@@ -11,6 +11,7 @@ from tests.test_stack.crowd import TEXT, Crowd, Researcher, create_study, write_
 from tests.test_stack.stack import eventually
 
 ACTIVE = "SELECT count(*) FROM jobs_job WHERE state IN ('queued', 'running')"
+LABELS = "SELECT count(*) FROM annotation_label"
 IMPORT = """
 from django.core.files import File
 from annotation import studies, studyfile, uploads
@@ -28,17 +29,10 @@ def crowd_at(site, name):
         crowd.each_saves()
     n_labels = crowd.check_stored()
 
-    # Jobs are done again afterwards.
-    researcher, report = Researcher(site), f"/studies/{name}/reports/agreement/"
-
-    def counted():
-        figures = researcher.http.get(f"{report}figures.json")
-        if figures.status_code == 200 and not figures.json()["stale"]:
-            return figures.json()["sets"][0]["n_labels"]
-        researcher.post(f"{report}recompute/")
-        return None
-
-    assert eventually(counted) == n_labels
+    # Only a worker removes a deleted study's rows.
+    n_before = site.sql(LABELS)[0][0]
+    Researcher(site).delete(name)
+    eventually(lambda: site.sql(LABELS) == [(n_before - n_labels,)])
     eventually(lambda: site.sql(ACTIVE) == [(0,)])
     assert site.sql("SELECT kind, message FROM jobs_job WHERE state = 'failed'") == []
     for log in site.logs().values():
@@ -116,18 +110,19 @@ def test_the_web_server_and_the_workers_are_killed(stack, browser):
 
 def test_redis_goes_silent_and_then_restarts(stack):
     researcher, [redis] = Researcher(stack), stack.containers["redis"]
+    for name in ("silent", "down"):
+        create_study(stack, name, items=1)
     with crowd_at(stack, "no-redis") as crowd:
 
-        def all_goes_on(page):
-            asked = researcher.post(f"/studies/no-redis/reports/{page}/recompute/", timeout=20)
-            assert asked.status_code == 200
+        def all_goes_on(name):
+            researcher.delete(name)  # the page starts a job, and must come back without Redis
             crowd.each_saves()
 
         redis.send(signal.SIGSTOP)
-        all_goes_on("raters")
+        all_goes_on("silent")
         with stack.without("redis"):
-            all_goes_on("agreement")
-            assert stack.sql(ACTIVE) != [(0,)]
+            all_goes_on("down")
+            assert stack.sql(f"{ACTIVE} AND kind = 'purge_study'") == [(2,)]
         assert not crowd.turned_back
     for name in ("worker", "models", "scheduler"):
         eventually(lambda name=name: stack.healthy(name))
