@@ -18,10 +18,12 @@ PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>|\(\?P<(\w+)>[^)]*\)")
 VARIANTS = {
     "studies/<slug>/items/": ["?page=99999999", "?q=people", "?q=nowhere-to-be-found", "?q=né"],
     "studies/<slug>/participants/": ["?page=99999999", "?failed=1"],
+    "api/studies/<slug>/items/": ["?q=nowhere-to-be-found", "?item=7"],
+    "api/studies/<slug>/labels/": ["?item=7", "?rater=P005"],
     "studies/<slug>/fill/": ["?shown=open"],
 }
 # These take as long as their file is large, so they are timed apart.
-DOWNLOADS = re.compile(r"/export/<table>|/archive|\.<format>|\.svg")
+DOWNLOADS = re.compile(r"<table>|archive/download|\.<format>|\.<ext>|\.svg|\.zip")
 
 
 def addresses(study: Study) -> tuple[dict[str, str], list[str]]:
@@ -69,8 +71,9 @@ def _values(study: Study) -> dict[str, Sequence[object]]:
         "rubrics": [arm.rubric_id],
         "participants": first(people),
         "review": first(Submission.objects.filter(participant__in=people)),
-        "models": first(study.runs),
+        "label-sets": [arm.label_set_id],
+        **dict.fromkeys(["models", "runs"], first(study.runs)),
         **dict.fromkeys(["arms", "preview"], (arm.pk,)),
         **dict.fromkeys(["source", "label_set"], (arm.label_set_id,)),
-        **dict.fromkeys(["item", "items"], first(study.items())),
+        **dict.fromkeys(["item", "item_id", "items"], first(study.items())),
     }

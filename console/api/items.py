@@ -5,12 +5,12 @@ from rest_framework.response import Response
 from annotation import uploads
 from annotation.models import Item, Study
 from annotation.roles import Right
+from annotation.searching import MAX_QUERY, search
 from annotation.studyfile import ImportSpec, ItemsSpec, Strict
 from console.api import tables
 from console.api.base import Endpoint, one, operation
 from console.api.jobs import JobSerializer, accepted
 from console.api.paging import Page, Paging, page_of
-from console.views.items import MAX_QUERY, _search
 
 # The study file's `items`, less its path, beside its `imported_labels`.
 _KEYS = {**ItemsSpec.model_fields, "imported_labels": ImportSpec.model_fields["imported_labels"]}
@@ -57,7 +57,7 @@ class Items(Endpoint):
         if query.task:
             found = found.filter(task=query.task - 1)
         if query.q and study.dataset:
-            found = _search(found, study.dataset.fields, query.q)
+            found = search(found, study.dataset.fields, query.q)
         self.log_reading(study, "items")
         return Page(found, query, ("task", "pk")).response(self.request, ItemSerializer)
 

@@ -1,20 +1,20 @@
 """A study's items, and all the labels on one."""
 
-import re
+from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Case, Count, Q, QuerySet, When
-from django.db.models.fields.json import KeyTextTransform
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
+from annotation import searching
 from annotation.models import Item, Label, LabelSet, Study
+from annotation.searching import MAX_QUERY, search
 from console.access import study_view
 from console.views.labeltable import label_table, marked_texts
 
 PAGE_SIZE = 50
-MAX_QUERY = 500
 
 
 @require_safe
@@ -22,9 +22,7 @@ MAX_QUERY = 500
 def items(request: HttpRequest, study: Study) -> HttpResponse:
     query = request.GET.get("q", "").replace("\0", "").strip()[:MAX_QUERY]
     fields = study.dataset.fields if study.dataset else []
-    found = _search(study.items(), fields, query) if query else study.items().order_by("task", "pk")
-    page = Paginator(found.defer("hidden"), PAGE_SIZE).get_page(request.GET.get("page"))
-    shown = list(page)
+    shown, place = _found(request, study, query)
     arms = list(study.arms.select_related("label_set"))
     counted = [study.counted_labels(arm.label_set).filter(item__in=shown) for arm in arms]
     counts = [dict(labels.values_list("item").annotate(Count("pk"))) for labels in counted]
@@ -43,8 +41,9 @@ def items(request: HttpRequest, study: Study) -> HttpResponse:
         for item in shown
     ]
     context = {"study": study, "query": query, "fields": fields, "arms": arms, "rows": rows}
-    more = {"page": page, "has_others": bool(others)}
-    return render(request, "console/items/list.html", context | more)
+    return render(
+        request, "console/items/list.html", context | place | {"has_others": bool(others)}
+    )
 
 
 @require_safe
@@ -72,11 +71,31 @@ def item(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     return render(request, "console/items/detail.html", context)
 
 
-def _search(items: QuerySet[Item], fields: list[str], query: str) -> QuerySet[Item]:
-    """Items whose id or texts hold the words, with the one that has them as its id first."""
-    # SQLite's LIKE is quick, but knows the letter case of ASCII only.
-    lookup, value = ("icontains", query) if query.isascii() else ("iregex", re.escape(query))
-    texts = {f"text_{n}": KeyTextTransform(name, "fields") for n, name in enumerate(fields)}
-    holds = Q(*((f"{column}__{lookup}", value) for column in ["key", *texts]), _connector=Q.OR)
-    exact_first = Case(When(key=query, then=0), default=1)
-    return items.alias(**texts).filter(holds).order_by(exact_first, "task", "pk")
+def _found(request: HttpRequest, study: Study, query: str) -> tuple[list[Item], dict[str, Any]]:
+    """The items to show, and the `page` that they are on or where their search goes `further`."""
+    dataset, number = study.dataset, request.GET.get("page")
+    if dataset is None:
+        return [], {}
+    items = dataset.items.defer("hidden")
+    if not query:
+        page = Paginator(range(dataset.n_items), PAGE_SIZE).get_page(number)
+        first, items = page.start_index() - 1, items.order_by("task", "pk")
+        # Where each item is a task, the page can be found without counting up to it.
+        rest = (
+            items.filter(task__gte=first) if dataset.n_items == dataset.n_tasks else items[first:]
+        )
+        return list(rest[:PAGE_SIZE]), {"page": page}
+    if dataset.n_items <= searching.STRETCH:
+        hits = Paginator(search(items, dataset.fields, query), PAGE_SIZE).get_page(number)
+        return list(hits), {"page": hits}
+    task, after, listed = (_whole(request, name) for name in ("task", "after", "listed"))
+    listed %= PAGE_SIZE
+    start = searching.Place(task, after)
+    shown, further = searching.search_stretch(dataset, query, start, PAGE_SIZE - listed)
+    listed += len(shown)
+    return shown, {"further": further, "listed": listed, "full": listed == PAGE_SIZE}
+
+
+def _whole(request: HttpRequest, name: str) -> int:
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 19 else 0

@@ -2,10 +2,10 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from annotation import exclusion, studies
+from annotation import exclusion, searching, studies
 from annotation.models import Study
 from tests.browser import PHONE
-from tests.factories import StudyFactory, texts
+from tests.factories import StudyFactory, texts, threads
 from tests.people import Person
 from tests.test_console.pages import assert_private, main_of, queries, rows_of, signed_in, words
 
@@ -58,6 +58,32 @@ def test_search_takes_its_words_literally(query, found):
     study = StudyFactory(rows=[{"id": k, "text": v, "x": "secret"} for k, v in cells.items()])
     table = show(study, paths(study)[0], q=query).table
     assert [row["Id"] for row in (rows_of(table) if table else [])] == found
+
+
+@pytest.mark.parametrize(
+    ("rubric", "rows"), [("toxicity-plain", texts(130)), ("reply-reaction", threads(33))]
+)
+def test_a_large_study_is_searched_by_stretches(monkeypatch, rubric, rows):
+    monkeypatch.setattr(searching, "STRETCH", 70)
+    study = StudyFactory(rows=rows, rubrics={"a": rubric})
+    client, path, query, found = signed_in(study.owner), paths(study)[0], "?q=e", []
+    while query:
+        main = main_of(client.get(path + query))
+        found += map(words, main.select("tbody th"))
+        query = next((link["href"] for link in main.select("tbody .job a")), None)
+    assert found == list(study.items().order_by("task", "pk").values_list("key", flat=True))
+    assert [words(key) for key in show(study, path, page=3).select("tbody th")] == found[100:]
+
+
+def test_a_search_goes_on_by_itself_until_its_page_is_full(monkeypatch, new_page):
+    monkeypatch.setattr(searching, "STRETCH", 20)
+    study = StudyFactory(rows=texts(70))
+    page = new_page(study.owner)
+    page.goto(f"{paths(study)[0]}?q=number")
+    expect(page.locator("tbody th")).to_have_count(50)
+    page.get_by_role("link", name="Search further").click()
+    expect(page.get_by_text("has reached the last item")).to_be_visible()
+    expect(page.locator("tbody th")).to_have_count(20)
 
 
 def test_pages_cover_every_item_once():
