@@ -49,8 +49,8 @@ def train(
 ) -> None:
     """Fine-tune a classifier on a label set. It then labels the items that it was not trained on.
 
-    Items that people have labelled, and duplicates of their texts, stay out of the training,
-    unless the labels to learn are people's own.
+    Items that people have labelled, and duplicates of their texts, stay out of the training.
+    A model that learns from people's own labels is judged on the held-out items.
 
     Example: rubricate train tweets --labels original --outcome toxic --keep 400
     """

@@ -82,7 +82,8 @@ def test_it_learns_with_no_extra_and_labels_only_what_it_has_not_seen(trained_on
 def test_the_papers_design_in_one_study(trained_on):
     items = rows(150)
     items += [retweet(row) for row in items[:10]]
-    study, truth = labelled_study(items), [row["class"] for row in items]
+    study = labelled_study(items, rubrics={"criteria": "toxicity-criteria"})
+    truth = [row["class"] for row in items]
     give(study, "llm", truth, label_set=model_set(study, name="llm"))
     for person in "AB":
         give(study, person, truth[:40])
@@ -92,7 +93,7 @@ def test_the_papers_design_in_one_study(trained_on):
         assert len(trained_on) == 99
         assert trained_on <= {row["text"] for row in items[40:150]}
         assert labels_by(study, figures["name"]).keys() >= {row["id"] for row in items[:40]}
-    assert labels_by(study, "TF-IDF on llm").keys() == labels_by(study, NAME).keys()
+    assert labels_by(study, "TF-IDF on llm, toxic").keys() == labels_by(study, NAME).keys()
     for page in ("models", "ranking", "alt-test", "prevalence", "disputed", "compare", "agreement"):
         reader = Reader(study, page).look(outcome="toxic")
         assert not reader.page.select(".notice.bad")
@@ -142,6 +143,16 @@ def test_from_peoples_labels_it_learns_the_majority_and_is_judged_on_the_rest():
     figures = train(study, labels="plain")
     assert (figures["left_out"]["tied"], figures["n_training"], figures["accuracy"]) == (4, 86, 1)
     assert len(labels_by(study, "TF-IDF on plain")) == 14
+
+
+def test_an_arm_on_few_items_is_kept_from_a_crowds_labels():
+    items = rows(100)
+    study, truth = StudyFactory(rows=items), [row["class"] for row in items]
+    crowd = imported_set(study, "crowd")
+    for name in "AB":
+        give(study, name, truth, label_set=crowd)
+    give(study, "expert", truth[:20])
+    assert train(study, labels="crowd")["left_out"]["kept"] == 20
 
 
 def test_a_pupil_leaves_out_what_its_teacher_saw(trained_on):

@@ -54,7 +54,7 @@ def card(model: TrainedModel) -> str:
     ]
     tables = [
         Table("", "Classes", ["Id", "Label", "Value", "Trained on"], classes, n_text=3),
-        Table("", "On the held-out items", ["", "Accuracy", "Macro-F1"], scores),
+        Table("", "On the held-out items", ["Model", "Accuracy", "Macro-F1"], scores),
     ]
     on_the_hub = not model.is_tfidf and shown(model.base_model) == model.base_model
     context = {

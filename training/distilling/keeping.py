@@ -2,18 +2,22 @@
 
 from django.db.models import Q
 
-from annotation.models import Assignment, GoldSet, Label
+from annotation.models import Assignment, Label
 from reports.sources import Kind, Source, sources_of
 from training import texts
 from training.models import TrainedModel
 
 
 def kept_items(source: Source, keep: int) -> set[int]:
-    """Where the labels to learn are people's own, the held-out items are the human evaluation."""
     study = source.study
     kept = set(study.items().order_by("pk").values_list("pk", flat=True)[:keep])
-    if _is_by_people(source):
-        return kept
+    others = [each for each in sources_of(study) if each.key != source.key]
+    if source.is_group or source.kind == Kind.GOLD:
+        # People's own labels are learned. Two arms label the same items, so keeping the other's
+        # would leave none: only a set on far fewer items is an evaluation.
+        half = len(_items(source)) / 2
+        found = (_items(each) for each in others if each.kind in (Kind.PEOPLE, Kind.IMPORT))
+        return kept.union(*(items for items in found if len(items) < half))
     # A study's copies share its items, so their annotators count too. A dry run's do not.
     alike = {"dataset": study.dataset_id, "is_demo": study.is_demo}
     arms = Q(**{f"label_set__study__{key}": value for key, value in alike.items()})
@@ -22,9 +26,10 @@ def kept_items(source: Source, keep: int) -> set[int]:
     kept.update(labels.values_list("item", flat=True))
     at_work = Assignment.objects.filter(arm__study=study, state=Assignment.State.OPEN)
     kept.update(study.items().filter(task__in=at_work.values("task")).values_list("pk", flat=True))
-    for other in sources_of(study):
-        if other.kind == Kind.IMPORT and other.key != source.key and _is_evaluation(other):
-            kept.update(other.counted().values_list("item", flat=True))
+    for other in (each for each in others if each.kind == Kind.IMPORT):
+        # A lone column may be anyone's. On few of the items, it is taken for a person's.
+        if 2 * len(items := _items(other)) < study.items().count() or other.is_group:
+            kept |= items
     return kept
 
 
@@ -36,10 +41,5 @@ def kept_elsewhere(model: TrainedModel) -> set[bytes]:
     return {texts.fingerprint(text) for _, text in found}
 
 
-def _is_by_people(source: Source) -> bool:
-    return source.is_group or GoldSet.objects.filter(label_set=source.label_set).exists()
-
-
-def _is_evaluation(imported: Source) -> bool:
-    """A lone column may be anyone's. On few of the items, it is taken for a person's."""
-    return imported.is_group or 2 * imported.counted().count() < imported.study.items().count()
+def _items(source: Source) -> set[int]:
+    return set(source.counted().values_list("item", flat=True))

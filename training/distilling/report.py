@@ -1,4 +1,4 @@
-"""The report “Trained models”: how each did on its held-out items."""
+"""The report “Held-out figures”: how each did on its held-out items."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -84,7 +84,7 @@ def _held_out(model: TrainedModel) -> Iterator[Block]:
         "Macro-F1 is the mean F1 of the classes among the held-out labels, so a rare class counts "
         "as much as a common one. The intervals cover the choice of items, not of the seed."
     )
-    yield Table("held-out", "On the held-out items", ["", "Accuracy", "Macro-F1"], rows, help)
+    yield Table("held-out", "On the held-out items", ["Model", "Accuracy", "Macro-F1"], rows, help)
 
 
 def _against_people(ask: Ask, model: TrainedModel) -> Iterator[Block]:

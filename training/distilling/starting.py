@@ -71,9 +71,10 @@ def create(
             raise InputError(f"“{evaluate_on}” has the same items, so none would be left to learn.")
         classifiers.check_fits(evaluate_on, outcome, classes or (), simulated=study.is_demo)
     kind = "TF-IDF" if base_model == TFIDF else allowed.short(base_model)
+    default = f"{kind} on {source.name}" + f", {outcome}" * (len(learnable(source)) > 1)
     return study.trained_models.create(
         dataset=texts.dataset_of(study),
-        name=classifiers.free_name(study, name, f"{kind} on {source.name}"),
+        name=classifiers.free_name(study, name, default),
         base_model=base_model,
         source=source.label_set,
         source_name=source.name[:300],
