@@ -101,6 +101,7 @@ def download(request: HttpRequest, study: Study, format: str) -> HttpResponseBas
 def send(request: HttpRequest, study: Study) -> HttpResponse:
     from reception.pages.listing import send_to_people
 
+    check_not_guest(researcher(request), "make studies")
     made = send_to_people(ask_of(request, study, "messages"), researcher(request))
     messages.success(request, f"This draft has the arms and settings of “{study}”, and no labels.")
     return redirect("study", made.slug)
