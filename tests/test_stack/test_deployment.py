@@ -1,5 +1,6 @@
 import json
 import secrets
+import zipfile
 
 import pytest
 
@@ -108,3 +109,10 @@ def test_no_log_holds_a_text_an_id_or_a_key(stack):
     secret = [TEXT, prolific_id, token, key, researcher.link.split("/")[-2], stack.password]
     secret += [researcher.http.cookies["rubricate_session"], "127.0.0.2"]
     assert [(name, s) for name, log in stack.logs().items() for s in secret if s in log] == []
+
+
+def test_a_backup_needs_only_the_web_service_s_settings(stack):
+    stack.run("sh", "-c", "rubricate backup - > backup.zip")
+    with zipfile.ZipFile(stack.folder / "backup.zip") as backup:
+        assert backup.testzip() is None
+        assert any(name.endswith("secret_key") for name in backup.namelist())
