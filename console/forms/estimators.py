@@ -41,7 +41,7 @@ class EstimatorForm(forms.Form):
             self.fields["connection"] = forms.ChoiceField(label="Connection", choices=offered)
         if "replies" in DEFAULTS[method]:
             models = [each.name for each in sources if each.kind == Kind.MODEL]
-            self._choice("instrument", "Replies labelled by", models, blank="The model above")
+            self._choice("instrument", "Replies labelled by", models, blank="The same as PONOS")
             self.fields["budget"] = forms.FloatField(label="Budget for LLMs ($)", required=False)
         self.main = list(self.fields)
         self.fields["name"] = forms.CharField(required=False)

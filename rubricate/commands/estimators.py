@@ -1,6 +1,7 @@
 """`rubricate estimators`"""
 
 import json
+import shlex
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -164,8 +165,14 @@ def _run(estimator: "Estimator", budget: float | None, as_json: bool) -> None:
     from training.estimators import managing, pages
 
     study = estimator.study
-    with watching(study.subject, {managing.KIND: "{done} of {total}"}):
-        managing.run(estimator, budget=budget, here=True)
+    try:
+        with watching(study.subject, {managing.KIND: "This stage: {done} of {total}"}):
+            managing.run(estimator, budget=budget, here=True)
+    except InputError as error:
+        if estimator.pk is None:  # it got nowhere, and was removed
+            raise
+        again = shlex.join(["rubricate", "estimators", "resume", study.slug, estimator.name])
+        raise InputError(f"{error} What is done is kept for: {again}") from error
     query = {"split": [str(estimator.split_id)]}
     document = report_on(study, pages.SLUG, query, lambda done, total: None)
     if as_json:

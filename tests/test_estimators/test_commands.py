@@ -4,6 +4,7 @@ import json
 import sys
 
 import pytest
+from django.db import connection
 
 from annotation.deleting import delete_study
 from jobs.models import Job
@@ -94,7 +95,9 @@ def test_an_llm_writes_replies_and_the_run_labels_them(standin):
 
 def test_the_budget_holds_and_nothing_is_paid_for_twice(standin):
     study = labelled(standin)
-    assert "budget of $0.0065 is reached" in refusal(attempt(study, "llm", "--budget", 0.0065))
+    said = refusal(attempt(study, "llm", "--budget", 0.0065))
+    assert "budget of $0.0065 is reached" in said
+    assert f"resume {study.slug} '{LLM}'" in said
     assert 0 < study.estimators.get().spent <= 0.0065
     assert 0 < len(standin.bodies) < 12
     assert "has not finished" in refusal(
@@ -156,8 +159,6 @@ def test_a_stop_ends_the_calls(standin):
     estimator = managing.start(study, "llm")
 
     def stopping(body):
-        from django.db import connection
-
         managing.stop(estimator)
         connection.close()
         return true_to_the_rule(body)

@@ -12,6 +12,7 @@ from typing import Any
 import peft
 import torch
 import transformers
+from peft.helpers import disable_input_dtype_casting
 from safetensors.torch import load_file
 
 from tabular.errors import InputError
@@ -21,9 +22,10 @@ from training.estimators.plans import Plan
 from training.estimators.threads import Example, Prompt
 
 CONTEXT_TOKENS, MESSAGE_TOKENS, REPLY_TOKENS = 48, 160, 48
-ALPHA, DROPOUT = 16, 0.05
+ALPHA = 16
 TOP_P = 0.95
 WRITTEN_PER_TRAINED = 8  # writing keeps no gradients, so its batches can be larger
+WIDTH_STEP = 16
 IGNORED = -100
 
 
@@ -40,7 +42,6 @@ class Generator:
         config = peft.LoraConfig(
             r=plan.rank,
             lora_alpha=ALPHA,
-            lora_dropout=DROPOUT,
             use_rslora=True,
             target_modules="all-linear",
             task_type="CAUSAL_LM",
@@ -85,7 +86,9 @@ def train(
         loss: torch.Tensor = generator.model(**inputs, labels=labels, use_cache=False).loss
         return loss
 
-    losses = loop.fit(generator.model, list(map(len, rows)), loss_of, plan, progress)
+    # Autocast would only turn peft's float32 copy of each input back into bfloat16.
+    with disable_input_dtype_casting(generator.model):
+        losses = loop.fit(generator.model, list(map(len, rows)), loss_of, plan, progress)
     generator.model.save_pretrained(folder, save_embedding_layers=False)
     return {"losses": losses}
 
@@ -143,5 +146,9 @@ class Turns:
 
 
 def _pad(rows: Sequence[list[int]], value: int, side: str) -> torch.Tensor:
-    tensors = [torch.tensor(row, device=pretrained.device()) for row in rows]
-    return torch.nn.utils.rnn.pad_sequence(tensors, True, value, side)
+    """To few different widths, since a CPU builds and keeps a kernel for each."""
+    width = -(-max(map(len, rows)) // WIDTH_STEP) * WIDTH_STEP
+    gaps = [[value] * (width - len(row)) for row in rows]
+    pairs = zip(gaps, rows, strict=True)
+    padded = [gap + row if side == "left" else row + gap for gap, row in pairs]
+    return torch.tensor(padded, device=pretrained.device())
