@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.forms import AuthenticationForm, UserCreationForm
 
 from accounts.models import User
@@ -22,6 +23,11 @@ class SignUpForm(UserCreationForm):  # type: ignore[type-arg]
             "username": "Letters, digits and @ . + - _. The study’s researchers see it.",
             "email": FOR_RESETS,
         }
+
+    def __init__(self, data: Any = None) -> None:
+        super().__init__(data, label_suffix="")
+        if not settings.RESET_BY_MAIL:
+            del self.fields["email"]
 
 
 class AddressForm(forms.Form):

@@ -35,7 +35,7 @@ MEANINGS: dict[str, str] = {
     Role.RESEARCHER: "Sets the study up and runs it, excludes, breaks ties, seals and exports.",
     Role.READER: "Sees and downloads items, labels and reports, and changes nothing.",
     Role.ADJUDICATOR: "Breaks ties, with no sight of labels, reports or participants.",
-    Role.ANNOTATOR: "Labels under their own name, from any device, and sees nothing else.",
+    Role.ANNOTATOR: "Labels by name, from any device, and sees nothing else.",
 }
 
 

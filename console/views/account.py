@@ -31,6 +31,8 @@ def account(request: HttpRequest) -> HttpResponse:
     password = (PasswordChangeForm if user.has_usable_password() else SetPasswordForm)(
         user, sent.get("password")
     )
+    for field in password.fields.values():  # or a phone would scroll past a new token
+        field.widget.attrs.pop("autofocus", None)
     address = AddressForm(user, sent.get("address"))
     context: dict[str, Any] = {"password": password, "address": settings.RESET_BY_MAIL and address}
     name = request.POST.get("name", "").replace("\0", "")

@@ -26,7 +26,7 @@ def invitation(request: HttpRequest, key: str) -> HttpResponse:
     """Only a POST uses it up, since mail scanners and chat previews open links."""
     if (found := teams.find_invitation(key)) is None:
         return render(request, "accounts/invitation.html", status=404)
-    study, form, fault = found.study, SignUpForm(request.POST or None, label_suffix=""), ""
+    study, form, fault = found.study, SignUpForm(request.POST or None), ""
     try:
         if request.method == "POST" and _accept(request, found, form):
             if study.allows(request.user, Right.ENTER):
