@@ -1,5 +1,4 @@
 import sys
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -60,14 +59,12 @@ def export(name: str, table: str, output: Path, exact: bool, **options: Any) -> 
         options["source"] = arm
     study = find_study(name)
     title, columns, rows, notes = export_table(study, table, **options)
-    count = save_table(output, columns, _with_progress(rows), exact=exact)
+    count = save_table(output, columns, rows, exact=exact, progress=_progress)
     record_export(study, OPERATOR, title, format, options)
     for line in (f"Wrote {count:,} {'row' if count == 1 else 'rows'} to {output}.", *notes):
         click.echo(printable(line), err=True)
 
 
-def _with_progress(rows: Iterator[Sequence[object]]) -> Iterator[Sequence[object]]:
-    for number, row in enumerate(rows, 1):
-        if number % 50_000 == 0 and sys.stderr.isatty():
-            click.echo(f"{number:,} rows\r", err=True, nl=False)
-        yield row
+def _progress(count: int) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"{count:,} rows\r", err=True, nl=False)
