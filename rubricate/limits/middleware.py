@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
-from ipaddress import IPv6Address
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from accounts.passwords import network_of
 from annotation.views.pages import key_of
 from rubricate.limits.allowance import Allowance
 from tabular import limits
@@ -57,7 +56,7 @@ class LimitsMiddleware:
         elif (key := key_of(request)) in self.people:
             wait = self.people.take(key)
         else:
-            wait = self.rates["address"].take(_address(request))
+            wait = self.rates["address"].take(network_of(request))
         return _too_many(request, wait) if wait else self._count_entry(request)
 
     def _count_entry(self, request: HttpRequest) -> HttpResponse | None:
@@ -66,23 +65,13 @@ class LimitsMiddleware:
             return None
         if route.route == ENTRY:
             study = route.kwargs["token"][:100]
-            wait = self.rates["joins from an address"].take((study, _address(request)))
+            wait = self.rates["joins from an address"].take((study, network_of(request)))
             if wait := wait or self.rates["joins"].take(study):
                 return _too_many(request, wait, joining=True)
         elif route.view_name in SIGN_INS:
-            wait = self.rates["sign-ins from an address"].take(_address(request))
+            wait = self.rates["sign-ins from an address"].take(network_of(request))
             return _too_many(request, wait) if wait else None
         return None
-
-
-def _address(request: HttpRequest) -> str | int:
-    """In IPv6 one connection has a whole /64 to choose from."""
-    address: str = request.META.get("REMOTE_ADDR", "")
-    if ":" in address:
-        with suppress(ValueError):
-            parsed = IPv6Address(address)
-            return str(parsed.ipv4_mapped) if parsed.ipv4_mapped else int(parsed) >> 64
-    return address
 
 
 def _upload_bytes() -> int:
