@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import cycle
-from typing import Literal
+from typing import Any, Literal
 
 from reports.charts.canvas import WIDE, Canvas
 
@@ -37,7 +37,7 @@ class Lines:
         axes.set(xlim=(0, None), ylim=(0, None))
         axes.locator_params("x", integer=True)
         axes.grid(axis="y")
-        place = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderpad": 0}
+        place: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderpad": 0}
         axes.legend(ncols=len(self.series), frameon=False, fontsize=11, **place)
         canvas.text(1, 8, self.up, color=colours.muted, size=11)
         middle = LEFT + inner / 2

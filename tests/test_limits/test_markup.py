@@ -3,7 +3,11 @@
 import csv
 import io
 import json
+import os
+import pty
 import re
+import subprocess
+import sys
 import zipfile
 from collections import Counter
 from html import unescape
@@ -268,3 +272,14 @@ def test_markup_stays_text_everywhere(tmp_path, monkeypatch):
     sweep.crawl(client, "/", *exports)
     least = {"html": 60, "md": 15, "tex": 15, "svg": 10, "csv": 15, "xlsx": 3, "terminal": 10}
     assert all(sweep.showing[kind] >= n for kind, n in least.items()), sweep.showing
+
+
+def test_a_csv_is_exact_in_a_pipe_and_harmless_on_a_terminal(tmp_path):
+    (path := tmp_path / "ratings.csv").write_text("item,rater,label\na\x1b[2Jb,ann,1\n")
+    assert b"a\x1b[2Jb,1" in CliRunner().invoke(main, ["aggregate", str(path)]).stdout_bytes
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-c", "from rubricate.cli import main; main()", "aggregate", path]
+    subprocess.run(command, stdout=terminal, check=True)
+    assert b"a [2Jb,1" in os.read(screen, 1000)
+    os.close(screen)
+    os.close(terminal)
