@@ -152,7 +152,8 @@ def _method(split: Split) -> str:
     left_out = listed(f"{n[key]:,} {why}" for key, why in LEFT_OUT.items() if n[key])
     return (
         f"PONOS is by the {split.outcome} labels of “{split.labels}”, as they stood on "
-        f"{split.created_at.day} {split.created_at:%B %Y}. Training had {count(n['training'], 'message')} from "
+        f"{split.created_at.day} {split.created_at:%B %Y}. "
+        f"Training had {count(n['training'], 'message')} from "
         f"{count(n['training_posts'], 'post')}, and the held-out ones come from "
         f"{n['held_out_posts']:,} others (the split's seed is {split.seed})."
     ) + f" Messages left out: {left_out}." * bool(left_out)
