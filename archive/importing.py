@@ -95,6 +95,8 @@ class _Import:
                 with transaction.atomic():  # the sweep removes an old dataset that has no study
                     self._write(DATASET)
                     self._write(STUDY)
+                    if self.archive.count(DATASET) and not self.admission.study["dataset"]:
+                        raise Damaged("its dataset is not its study's.")
             elif table is not STUDY:
                 self._write(table)
             sql.note_growth(self.archive.count(table), table.model)

@@ -1,6 +1,7 @@
 """Reading an archive, which may have come from anyone."""
 
 import io
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -89,9 +90,20 @@ def open_archive(path: Path, most_bytes: int) -> Iterator[Archive]:
         if archive.count(STUDY) != 1 or max(archive.count(DATASET), archive.count(LISTING)) > 1:
             raise Damaged("an archive holds exactly one study.")
         for file in container.files_in(bundle, "models"):
-            if file.suffix not in MODEL_SUFFIXES:
+            if file.suffix not in MODEL_SUFFIXES or _names_files(bundle, f"models/{file}"):
                 raise Damaged(f"{file.name!r:.100} is no part of a trained model.")
         yield archive
+
+
+def _names_files(bundle: ZipFile, name: str) -> bool:
+    """Whether transformers would open a path that it finds in there, which could be any."""
+    if not name.lower().endswith("tokenizer_config.json"):
+        return name.lower().endswith(".index.json")
+    with bundle.open(name) as file:
+        try:
+            return not json.loads(file.read(LINE_BYTES)).keys().isdisjoint(("vocab", "merges"))
+        except (ValueError, AttributeError, RecursionError):
+            return True
 
 
 @cache

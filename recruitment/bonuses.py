@@ -165,7 +165,7 @@ def _unrecorded(api: Api, bonus: Bonus, states: Collection[str]) -> int:
     earlier = bonus.submission.bonuses.filter(payout__state__in=states)
     known = earlier.aggregate(cents=Sum("amount", default=0))["cents"]
     remote = api.get(f"submissions/{bonus.submission.remote_id}/")
-    return round(sum(remote.get("bonus_payments") or ()) - known)
+    return round(float(sum(remote.get("bonus_payments") or ()) - known))
 
 
 def _move(payout: Payout, source: str, state: str) -> None:
