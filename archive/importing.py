@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from accounts.guests import check_not_guest
 from accounts.models import User
 from annotation import sql, studies
+from annotation.bulk import turn
 from annotation.models import Study
 from annotation.models.studies import new_token
 from annotation.studyfile import Settings
@@ -131,7 +132,7 @@ class _Import:
             self.admission.admit(table, rows)
             insert = self.store.prepare(table, rows)
             try:
-                with transaction.atomic():
+                with turn():
                     self.done += len(rows)
                     self._report()
                     insert()
