@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from agreement.counts import tally
 from agreement.difference import SIGNIFICANCE, Comparison, Side, deviations, holm, t_test
@@ -139,6 +138,9 @@ def _tasks(one: Codes, other: Codes) -> Codes:
         return one
     other = other + one.max() + 1
     size = int(other.max()) + 1
+    # Here, since it loads SciPy's linear algebra, which no other coefficient needs.
+    from scipy.sparse.csgraph import connected_components
+
     _, joined = connected_components(tally(one, other, (size, size)), directed=False)
     return np.unique(joined[one], return_inverse=True)[1]
 

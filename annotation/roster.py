@@ -118,7 +118,9 @@ def records_of(people: Iterable[Participant]) -> list[Record]:
     pages = pages.annotate(purpose=KT("probe__purpose")).order_by("participant_id", "step")
     for row in pages.values_list("participant", *Page._fields):
         records[row[0]].pages.append(Page._make(row[1:]))
-    looks = _both_looks([record.participant.rater_id for record in records.values()])
+    repeat = Kind.REPEAT
+    steps = {page.step for each in records.values() for page in each.pages if page.kind == repeat}
+    looks = _both_looks([record.participant.rater_id for record in records.values()], steps)
     for record in records.values():
         outcome = record.participant.arm.rubric.parsed.main_outcome
         for first, second in looks[record.participant.rater_id]:
@@ -145,13 +147,13 @@ def exclude(participant: Participant, reason: str) -> tuple[int, int]:
     return released - filled, filled
 
 
-def _both_looks(raters: Sequence[int]) -> dict[int, list[tuple[Label, Label]]]:
+def _both_looks(raters: Sequence[int], steps: set[int]) -> dict[int, list[tuple[Label, Label]]]:
     """By rater. A corrected label is superseded, so these are the latest revisions."""
     first_look = Label.objects.filter(
         rater=OuterRef("rater"), item=OuterRef("item"), status__in=[Status.COUNTED, Status.SURPLUS]
     )
     seconds = list(
-        Label.objects.filter(rater__in=raters, status=Status.REPEAT)
+        Label.objects.filter(rater__in=raters, sequence__in=steps, status=Status.REPEAT)
         .annotate(first_pk=Subquery(first_look.values("pk")[:1]))
         .order_by("sequence", "item_id")
     )

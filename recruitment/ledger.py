@@ -1,6 +1,7 @@
 """Where each participant stands: their code, what they are owed, and what may be done."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import fmean, stdev
 
 from django.db.models import Count, Sum
@@ -19,6 +20,8 @@ SHORT_STUDY_MINUTES = 5
 
 @dataclass
 class Line:
+    """As things stood when the ledger was read."""
+
     listing: Listing
     submission: Submission
     rate: pay.Rate
@@ -27,7 +30,7 @@ class Line:
     # Their bonuses in cents, by `Payout.extra` and `Payout.state`.
     bonuses: dict[tuple[bool, str], int] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def person(self) -> Participant:
         return self.submission.participant
 
@@ -35,7 +38,7 @@ class Line:
     def minutes(self) -> float:
         return pay.seconds_of(self.submission) / 60
 
-    @property
+    @cached_property
     def kind(self) -> Kind | None:
         """Of the code that they were given."""
         name = kind_for(self.person)
@@ -91,13 +94,13 @@ class Line:
         waits = self.earns_reward or at_work or sent
         return bool(waits) and (self.payable or self.submission.proof == Proof.PENDING)
 
-    @property
+    @cached_property
     def ready(self) -> bool:
         """To be approved with no second look."""
         doubt = self.grounds or self.submission.return_requested or self.held
         return self._up_for_review and self.earns_reward and not doubt
 
-    @property
+    @cached_property
     def needs_a_look(self) -> bool:
         waits = self.earns_reward or self.submission.status == Status.AWAITING_REVIEW
         settled = self.ready or self.submission.return_requested
@@ -168,9 +171,7 @@ def ledger_of(listing: Listing) -> Ledger:
     rows = listing.submissions.select_related("participant__rater").defer(
         "demographics", "participant__plan", "participant__feedback"
     )
-    if not listing.study.is_demo:
-        rows = rows.filter(participant__rater__simulated=False)
-    submissions = list(rows.order_by("pk"))
+    submissions = list(rows.filter(listing.study.admits("participant__rater")).order_by("pk"))
     rates, quick = pay.rates_of(listing, submissions), _too_quick(submissions)
     checks = Assignment.objects.filter(
         IS_CHECK, passed=False, participant__submission__listing=listing

@@ -1,10 +1,10 @@
 """Reading a source's labels from the database."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import count
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
@@ -13,6 +13,7 @@ from django.db.models import Case, Count, QuerySet, Value, When
 
 from annotation.ballots import as_text
 from annotation.models import Label, LabelSet, Study
+from criteria import Checklist, Choice, Rubric, Scale, Spans
 from reports.columns import Labels
 from reports.examples import example_items
 from reports.sources import Source
@@ -20,25 +21,50 @@ from reports.sources import Source
 CHUNK = 20_000
 
 Progress = Callable[[int, int], None]
+Record = dict[str, Any]
 
 
 def read_counted(source: Source, part: str, progress: Progress) -> Labels:
-    labels = read_labels(source.counted(), part, progress)
+    rubric = source.rubric if part == "answers" else None
+    labels = read_labels(source.counted(), part, progress, _measurable(rubric) if rubric else dict)
     seen = np.isin(labels.item, example_items(source, labels.item))
     return replace(labels.where(~seen), n_examples=int(seen.sum())) if seen.any() else labels
 
 
-def read_labels(query: QuerySet[Label], part: str, progress: Progress) -> Labels:
+def _measurable(rubric: Rubric) -> Callable[[Record], Record]:
+    """Answers less their comments and marked words, which would make nearly all of them differ."""
+    marked = [q.name for q in rubric.questions if isinstance(q, Spans)]
+    closed = [q.name for q in rubric.questions if isinstance(q, Choice | Scale | Checklist)]
+
+    def keep(answers: Record) -> Record:
+        kept = {name: answers[name] for name in closed if name in answers}
+        for name in marked:
+            if (marks := answers.get(name)) is not None:
+                kept[name] = [{"start": mark["start"], "end": mark["end"]} for mark in marks]
+        return kept
+
+    return keep
+
+
+def read_labels(
+    query: QuerySet[Label], part: str, progress: Progress, keep: Callable[[Record], Record] = dict
+) -> Labels:
     """`part` comes as JSON text, since SQLite's key lookups would read "1" as 1. Most labels have
-    the same text as many others, so each distinct one is parsed once."""
+    the same text as many others, so it is seldom parsed."""
     names = ("item_id", "item__task", "rater_id", "seconds")
     rows = query.values_list(*names, as_text(part))
-    distinct: dict[str, int] = defaultdict(count().__next__)
+    distinct: dict[str, tuple[int, Record]] = {}
+
+    @lru_cache(CHUNK)
+    def code_of(text: str) -> int:
+        record = keep(json.loads(text))
+        return distinct.setdefault(repr(record), (len(distinct), record))[0]
+
     codes, seconds = [np.empty((4, 0), np.intp)], [np.empty(0)]
     done = total = 0
     for chunk in _chunks(rows):
         texts = map(itemgetter(4), chunk)
-        columns = [*(map(itemgetter(n), chunk) for n in range(3)), map(distinct.__getitem__, texts)]
+        columns = [*(map(itemgetter(n), chunk) for n in range(3)), map(code_of, texts)]
         codes.append(np.array([np.fromiter(column, np.intp, len(chunk)) for column in columns]))
         seconds.append(np.array([row[3] for row in chunk], np.float64))
         done += len(chunk)
@@ -47,7 +73,7 @@ def read_labels(query: QuerySet[Label], part: str, progress: Progress) -> Labels
             progress(done, max(done, total))
     progress(0, 0)
     items, tasks, raters, records = np.hstack(codes)
-    parsed = [json.loads(text) for text in distinct]
+    parsed = [record for _, record in distinct.values()]
     labels = Labels(items, tasks, raters, np.concatenate(seconds), records, parsed)
     return labels.where(np.lexsort((raters, items)))
 

@@ -146,12 +146,14 @@ def _csv(columns: Columns, rows: Rows, *, exact: bool) -> Iterator[bytes]:
 
     def shown(name: str, kind: type, cells: Cells) -> Cells:
         texts = _spelled(kind, _typed(name, kind, cells), "")
-        if kind in (str, object) and not exact:
+        # One search of the whole column mostly shows that no cell needs a look.
+        whole = "\0".join(["", *texts]) if kind in (str, object) else ""
+        if not exact and any(f"\0{start}" in whole for start in FORMULA_STARTS):
             texts = [_guarded(text) if text.startswith(FORMULA_STARTS) else text for text in texts]
         # With one column, a reader could take a semicolon in the texts for the separator.
         if len(columns) == 1:
             return list(map(_quoted, texts))
-        if kind in (str, object) and QUOTED.search("".join(texts)):
+        if QUOTED.search(whole):
             return [_quoted(text) if QUOTED.search(text) else text for text in texts]
         return texts
 

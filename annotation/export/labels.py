@@ -66,9 +66,9 @@ def export_labels(
                 *_answers(questions, answers, values),
                 Shared(list(zip(by, status, rubric, strict=True)), standing),
                 seconds,
-                Shared(step, lambda step: [step or None]),
-                Shared(revision, lambda revision: [revision]),
-                Shared(task, lambda task: [task + 1]),
+                [place or None for place in step],
+                revision,
+                [place + 1 for place in task],
                 Shared([label_set.name] * len(item), lambda name: [name]),
                 *_answers(extras, answers, values),
             ]

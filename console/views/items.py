@@ -40,10 +40,9 @@ def items(request: HttpRequest, study: Study) -> HttpResponse:
         }
         for item in shown
     ]
+    more = {"has_others": bool(others), "n_columns": 1 + len(fields) + len(arms) + bool(others)}
     context = {"study": study, "query": query, "fields": fields, "arms": arms, "rows": rows}
-    return render(
-        request, "console/items/list.html", context | place | {"has_others": bool(others)}
-    )
+    return render(request, "console/items/list.html", context | place | more)
 
 
 @require_safe
