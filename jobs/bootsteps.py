@@ -19,10 +19,23 @@ class Sweeper(bootsteps.StartStopStep):  # type: ignore[misc]
 
     def start(self, parent: Any) -> None:
         self.stopped = threading.Event()
-        threading.Thread(target=clock.sweep_until, args=[self.stopped], daemon=True).start()
+        threading.Thread(target=self.run, args=[parent], daemon=True).start()
+
+    def run(self, parent: Any) -> None:
+        clock.sweep_until(self.stopped)
 
     def stop(self, parent: Any) -> None:
         self.stopped.set()
+
+
+class Courier(Sweeper):
+    """Where there is no broker, each worker fetches the jobs of its queues."""
+
+    def include_if(self, parent: Any) -> bool:
+        return not settings.HAS_BROKER
+
+    def run(self, parent: Any) -> None:
+        clock.send_until(self.stopped, set(parent.app.amqp.queues.consume_from))
 
 
 class Pulse(bootsteps.StartStopStep):  # type: ignore[misc]

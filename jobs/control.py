@@ -8,8 +8,7 @@ from django.db import transaction
 
 from jobs.models import ACTIVE, Job
 from jobs.running import run_step
-from jobs.sweep import free_abandoned
-from jobs.tasks import wake
+from jobs.sweep import free_abandoned, wake
 from tabular.errors import InputError
 
 

@@ -14,12 +14,12 @@ def step(job_id: int) -> None:
     try:
         # The next step goes to the back of the queue, so that a long job starves nothing.
         if run_step(job_id):
-            wake(job_id)
+            send(job_id)
     except Exception:  # Celery's own report would not say which job it was
         logger.exception("Job %s was cut off, and waits for the sweep", job_id)
 
 
-def wake(job_id: int) -> None:
+def send(job_id: int) -> None:
     kind = Job.objects.filter(pk=job_id).values_list("kind", flat=True).first()
     try:
         step.apply_async([job_id], queue=queue_of(kind or ""))

@@ -38,8 +38,6 @@ def serve(port: int, host: str, processes: int, demo: bool) -> None:
         install_demo_once(first_researcher())
     note_port(port)
     link = site_url() + sign_in_path(first_researcher())
-    # The local broker keeps every message for good, and the sweep sends again what is needed.
-    settings.LOCAL_BROKER.unlink(missing_ok=True)
     os.environ["RUBRICATE_HOME"] = str(settings.HOME)
     connection.close()
     servers.hand_over(host, port, processes, link)

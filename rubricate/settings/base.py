@@ -91,8 +91,10 @@ STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # no collectstatic step
 MEDIA_ROOT = HOME / "uploads"  # never served
 
-LOCAL_BROKER = HOME / "broker.sqlite3"
-CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="") or f"sqla+sqlite:///{LOCAL_BROKER}"
+# With no broker, a worker looks in the database for jobs that are due, and sends them to itself.
+HAS_BROKER = bool(env.str("CELERY_BROKER_URL", default=""))
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL") if HAS_BROKER else "memory://"
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, float] = {"polling_interval": 0.05}
 if CELERY_BROKER_URL.startswith("redis"):
     # A page that starts a job must not wait for a broker that is down, or that has gone silent.
     CELERY_BROKER_TRANSPORT_OPTIONS = {

@@ -14,7 +14,8 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
-def messages(monkeypatch):
+def messages(monkeypatch, settings):
+    settings.HAS_BROKER = True
     sent = []
     monkeypatch.setattr(tasks.step, "apply_async", lambda args, queue: sent.extend(args))
     return sent
@@ -66,7 +67,25 @@ def test_the_sweep_sends_a_lost_message_again_once(kind, messages):
     assert messages == [job.pk]
 
 
-def test_a_broker_that_is_down_loses_no_job(kind, monkeypatch, django_capture_on_commit_callbacks):
+def test_with_no_broker_only_the_worker_of_its_queue_fetches_a_job(
+    kind, messages, settings, django_capture_on_commit_callbacks
+):
+    settings.HAS_BROKER = False
+    with django_capture_on_commit_callbacks(execute=True):
+        job = control.start(kind(count_to_three), "thing:1")
+    sweep.sweep()
+    sweep.send_due(["models"])
+    assert messages == []
+    sweep.send_due(["celery"])
+    sweep.send_due(["celery"])
+    assert messages == [job.pk]
+
+
+def test_a_broker_that_is_down_loses_no_job(
+    kind, monkeypatch, settings, django_capture_on_commit_callbacks
+):
+    settings.HAS_BROKER = True
+
     def refuse(args, queue):
         raise ConnectionRefusedError
 
