@@ -61,7 +61,7 @@ class GoldSets(Endpoint):
             raise FieldError({"source": f"Name one of: {names}."})
         if not ballot.labels().exists():
             raise InputError(f"“{ballot.source}” has no labels that count.")
-        if body.method == GoldSet.Method.MAJORITY and not body.keep_ties:
+        if body.method == "majority" and not body.keep_ties:
             _check_no_ties(ballot)
         choices = body.model_dump(include={"method", "keep_ties", "note"})
         job = start_sealing(ballot, self.user, via=self.actor.via, **choices)

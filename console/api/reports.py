@@ -93,7 +93,7 @@ class OneReport(ReportEndpoint):
             "job": described(self.request, study, found.job),
             "simulated": document.simulated,
             "figures": document.data,
-            "text": [b.text for b in document.blocks if b.kind in ("text", "empty")],  # type: ignore[union-attr]
+            "text": [b.text for b in document.blocks if b.kind in ("text", "empty")],
             "choices": {
                 control.name: {"chosen": control.chosen, "options": dict(control.options)}
                 for control in document.controls

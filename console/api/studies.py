@@ -76,7 +76,7 @@ class StudySummarySerializer(serializers.ModelSerializer[Study]):
         fields = ["slug", "name", "state", "role", "is_demo", "created_at"]
 
 
-class ArmSerializer(serializers.Serializer[progress.ArmFill]):
+class ArmSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(source="arm.pk")
     name = serializers.CharField(source="arm.name")
     rubric = serializers.IntegerField(source="arm.rubric_id")
@@ -87,13 +87,23 @@ class ArmSerializer(serializers.Serializer[progress.ArmFill]):
     complete_tasks = serializers.IntegerField()
 
 
+@extend_schema_field(Quality)  # type: ignore[arg-type]
+class QualityField(serializers.JSONField):
+    pass
+
+
+@extend_schema_field(Care)  # type: ignore[arg-type]
+class CareField(serializers.JSONField):
+    pass
+
+
 class StudySerializer(StudySummarySerializer):
     link = serializers.SerializerMethodField(help_text="For annotators. Null if you only read.")
     n_items = serializers.IntegerField(source="dataset.n_items", default=0)
     n_tasks = serializers.IntegerField()
     arms = serializers.SerializerMethodField()
-    quality = extend_schema_field(Quality)(serializers.JSONField(source="quality_plan.model_dump"))
-    care = extend_schema_field(Care)(serializers.JSONField(source="care_plan.model_dump"))
+    quality = QualityField(source="quality_plan.model_dump")
+    care = CareField(source="care_plan.model_dump")
 
     class Meta(StudySummarySerializer.Meta):
         fields = [*StudySummarySerializer.Meta.fields, "link", "n_items", "n_tasks", "arms"]
