@@ -44,9 +44,10 @@ def mail_reset_links(address: str) -> None:
 
 def network_of(request: HttpRequest) -> str | None:
     """What failed sign-ins are counted by. With IPv6, one subscriber has a whole /64."""
-    if not (text := request.META.get("REMOTE_ADDR")):
+    try:
+        address = ip_address(request.META.get("REMOTE_ADDR", ""))
+    except ValueError:  # some proxies add a port, or write "unknown"
         return None
-    address = ip_address(text)
     if isinstance(address, IPv6Address):
         return str(address.ipv4_mapped or ip_network((int(address), 64), strict=False)[0])
     return str(address)

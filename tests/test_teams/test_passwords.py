@@ -67,6 +67,12 @@ def test_an_ipv6_network_is_one_address_and_a_link_lifts_the_lock():
     assert attempt(user, address="2001:db8::1") == 302
 
 
+def test_addresses_that_cannot_be_read_count_as_one():
+    user, addresses = account(), ["unknown", "", *(f"192.0.2.1:{port}" for port in range(3))]
+    assert [attempt(user, "guess", address) for address in addresses] == [200] * 4 + [429]
+    assert attempt(user) == 302
+
+
 def test_a_first_password_needs_no_old_one_and_a_change_ends_other_sessions(client):
     client.get(command("researcher", "add", "coder").stdout.strip())
     first = {"new_password1": PASSWORD, "new_password2": PASSWORD, "action": "password"}
