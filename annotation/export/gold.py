@@ -1,13 +1,15 @@
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
-from annotation.ballots import CHUNK, Ballot, find_ballots
-from annotation.export.table import Export, headed
+from annotation.ballots import CHUNK, Ballot, as_text, find_ballots
+from annotation.export.table import Export, headed, members
 from annotation.models import GoldSet, Study
 from annotation.sealing import find_gold
 from annotation.verdicts import UNLABELLED, Verdict, current_verdicts, value_type
 from criteria import Outcome, Value
+from tabular.batches import Batch, Batches, Cells, Shared, transposed
 from tabular.cells import cell_text
 from tabular.errors import InputError
 
@@ -53,7 +55,7 @@ def export_gold(
     columns |= {"gold_set": int, "simulated": bool}
     header = headed([*columns.items(), *((name, str) for name in fields)])
     name = "-".join(dict.fromkeys(str(part.number or "unsealed") for part in parts))
-    rows = (row for part in parts for row in _rows(study, part, fields))
+    rows = Batches(batch for part in parts for batch in _batches(study, part, fields))
     return Export(f"gold-{name}", header, rows, notes)
 
 
@@ -70,10 +72,15 @@ def _latest(study: Study, source: str | None, outcome: str | None) -> list[GoldS
 def _sealed(gold: GoldSet) -> Part:
     outcome, arm = gold.outcome, gold.label_set.arm
 
+    @lru_cache(4096)
+    def verdict(values: str, detail: str) -> Verdict:
+        return Verdict.stored(json.loads(values).get(outcome.name), json.loads(detail))
+
     def verdicts() -> Iterator[tuple[int, Verdict]]:
         labels = gold.label_set.labels.order_by("item__row")
-        for item, values, detail in labels.values_list("item", "values", "detail").iterator(CHUNK):
-            yield item, Verdict.stored(values.get(outcome.name), detail or {})
+        stored = labels.values_list("item", as_text("values"), as_text("detail"))
+        for item, values, detail in stored.iterator(CHUNK):
+            yield item, verdict(values, detail)
 
     name = arm.name if arm else None
     return Part(name, gold.source_name, outcome, gold.method, gold.number, gold.simulated, verdicts)
@@ -86,21 +93,27 @@ def _vote(ballot: Ballot) -> Part:
     return Part(arm, ballot.source.name, ballot.outcome, method, None, simulated, verdicts)
 
 
-def _rows(study: Study, part: Part, fields: Sequence[str]) -> Iterator[Sequence[object]]:
+def _batches(study: Study, part: Part, fields: Sequence[str]) -> Iterator[Batch]:
     about = part.method, part.source, part.number is not None, part.number, part.simulated
     verdicts, outcome = part.verdicts(), part.outcome
     waiting = next(verdicts, None)
-    items = study.items().order_by("row").values_list("pk", "key", "fields")
-    for pk, key, texts in items.iterator(CHUNK // 5):
-        verdict = NO_VERDICT
-        if waiting and waiting[0] == pk:
-            verdict, waiting = waiting[1], next(verdicts, None)
-        value, status, votes, tie_break, posterior = verdict
+
+    def cells(by_identity: dict[int, Verdict], key: int) -> Cells:
+        value, status, votes, tie_break, posterior = by_identity[key]
         name = None if value is None else outcome.labels.get(value)
-        yield (
-            *(key, value, status, name, outcome.name, part.arm, _by_text(votes)),
-            *(sum(votes.values()), tie_break, _by_text(posterior), *about, *map(texts.get, fields)),
+        return (
+            *(value, status, name, outcome.name, part.arm, _by_text(votes)),
+            *(sum(votes.values()), tie_break, _by_text(posterior), *about),
         )
+
+    items = study.items().order_by("row").values_list("pk", "key", as_text("fields"))
+    for pks, keys, texts in transposed(items.iterator(CHUNK // 5), CHUNK // 5):
+        found = [NO_VERDICT] * len(pks)
+        for place, pk in enumerate(pks):
+            if waiting and waiting[0] == pk:
+                found[place], waiting = waiting[1], next(verdicts, None)
+        shared = Shared(list(map(id, found)), partial(cells, {id(each): each for each in found}))
+        yield [keys, shared, *members(texts, fields)]
 
 
 def _by_text(shares: Mapping[Value, float] | None) -> dict[str, float] | None:

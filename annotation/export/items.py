@@ -1,10 +1,9 @@
-import json
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 
 from annotation.ballots import CHUNK, as_text
-from annotation.export.table import Export, headed
+from annotation.export.table import Export, headed, members
 from annotation.models import Study
-from tabular.batches import Batch, Batches, Cells, transposed
+from tabular.batches import Batch, Batches, transposed
 
 
 def export_items(study: Study, *, everything: bool = False) -> Export:
@@ -16,15 +15,10 @@ def export_items(study: Study, *, everything: bool = False) -> Export:
         wanted = ["key", "task", as_text("fields"), *([as_text("hidden")] if hidden else [])]
         items = study.items().order_by("row").values_list(*wanted)
         for keys, tasks, texts, *rest in transposed(items.iterator(CHUNK // 5), CHUNK // 5):
-            more = _members(rest[0], hidden) if hidden else []
-            yield [keys, *_members(texts, fields), [task + 1 for task in tasks], *more]
+            more = members(rest[0], hidden) if hidden else []
+            yield [keys, *members(texts, fields), [task + 1 for task in tasks], *more]
 
     columns = [("item", str), *((name, str) for name in fields), ("task", int)]
     return Export(
         "items", headed([*columns, *((name, str) for name in hidden)]), Batches(batches())
     )
-
-
-def _members(objects: Cells, names: Sequence[str]) -> list[Cells]:
-    parsed = json.loads(f"[{','.join(objects)}]")
-    return [[each.get(name) for each in parsed] for name in names]

@@ -1,8 +1,9 @@
-from collections.abc import Generator, Iterable, Sequence
+import json
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from tabular.batches import Batches
+from tabular.batches import Batches, Cells
 
 
 class Export(NamedTuple):
@@ -10,7 +11,7 @@ class Export(NamedTuple):
 
     name: str
     columns: dict[str, type]
-    rows: Generator[Sequence[object], None, None] | Batches
+    rows: Batches
     notes: Sequence[str] = ()
 
 
@@ -27,3 +28,9 @@ def headed(columns: Iterable[tuple[str, type]]) -> dict[str, type]:
         used.add(name.casefold())
         header[name] = kind
     return header
+
+
+def members(objects: Cells, names: Sequence[str]) -> list[Cells]:
+    """A column for each name, from a column of JSON objects as text."""
+    parsed = json.loads(f"[{','.join(objects)}]")
+    return [[each.get(name) for each in parsed] for name in names]

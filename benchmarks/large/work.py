@@ -26,6 +26,9 @@ COMMANDS = [
     "gold datasheet STUDY",
     "prolific rates STUDY",
     "scores list STUDY",
+    "classifiers list STUDY",
+    "team list STUDY",
+    "log STUDY",
     f"autolabel STUDY --arm {MAIN_ARM} --base-url http://localhost --model m --dry-run",
     "report STUDY",
     "export STUDY items --output out.csv",
@@ -35,6 +38,7 @@ COMMANDS = [
     "study create scratch.yaml",
     "labels import scratch scratch-labels.csv",
     "gold seal scratch --keep-ties",
+    "archive export scratch --output out.zip",
 ]
 
 
