@@ -38,7 +38,8 @@ class Generator:
             raise InputError(f"“{short(plan.model)}” is no generator: it has no end-of-text token.")
         dtype = torch.bfloat16 if loop.has_bfloat16() else torch.float32
         base = pretrained.load_model(transformers.AutoModelForCausalLM, plan.model, dtype=dtype)
-        base.generation_config = transformers.GenerationConfig()  # it would stop at a separator
+        # Its own settings would stop it at the first separator.
+        base.generation_config = transformers.GenerationConfig()  # type: ignore[no-untyped-call]
         config = peft.LoraConfig(
             r=plan.rank,
             lora_alpha=ALPHA,
