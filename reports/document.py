@@ -80,13 +80,30 @@ class Document:
         return "controls-" + hashlib.sha256(repr(self.controls).encode()).hexdigest()[:12]
 
     def as_json(self) -> str:
-        return _adapter().dump_json(self, fallback=lambda array: array.tolist()).decode()
+        return _adapter(Document).dump_json(self, fallback=lambda array: array.tolist()).decode()
 
     @staticmethod
     def from_json(text: str) -> "Document":
-        return _adapter().validate_json(text)
+        document: Document = _adapter(Document).validate_json(text)
+        return document
+
+
+@dataclass
+class _Unread:
+    kind: Literal["text", "empty", "table", "custom"]
+
+
+@dataclass
+class _Plots:
+    blocks: list[Annotated[Plot | _Unread, Field(discriminator="kind")]]
+
+
+def plot_in(text: str, name: str) -> Plot | None:
+    """From a document's JSON, without making its tables, which may have thousands of rows."""
+    blocks = _adapter(_Plots).validate_json(text).blocks if text else []
+    return next((each for each in blocks if isinstance(each, Plot) and each.name == name), None)
 
 
 @cache
-def _adapter() -> TypeAdapter[Document]:
-    return TypeAdapter(Document)
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)

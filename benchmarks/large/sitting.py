@@ -3,6 +3,7 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Sequence
+from importlib import import_module
 
 import click
 import httpx
@@ -46,6 +47,7 @@ def built(site: Installation, name: str, items: int, people: int, texts: Sequenc
 
 @override_settings(ALLOWED_HOSTS=["testserver"])
 def pages(sizes: dict[str, Study], only: str) -> Costs:
+    import_module("rubricate.wsgi")  # for the web process's setting of the garbage collector
     costs: Costs = defaultdict(dict)
     client = Client()
     client.force_login(first_researcher())

@@ -18,6 +18,7 @@ from reports.charts.heatmap import Heatmap
 from reports.charts.intervals import Intervals, Point
 from reports.charts.rendering import render
 from reports.charts.shares import Shares
+from reports.document import Document, Text, plot_in
 from reports.formats import as_csv, as_latex, as_markdown
 from reports.table import Cell, Table, estimate_cell, number_cell
 from reports.wording import one_line
@@ -163,3 +164,10 @@ def test_the_command_names_a_wrong_choice(tmp_path, words, message):
 @pytest.mark.django_db
 def test_the_command_on_a_study_with_no_labels():
     assert "Nothing for a paper yet" in command("report", StudyFactory().slug).stdout
+
+
+def test_a_plot_is_read_without_the_rest_of_its_document():
+    plot = Plot("shares", "Shares", Shares(["a"], [("P001", [1.0])], False, [""]))
+    text = Document([Text("Lead"), Table("rows", "Rows", ["A"], [[Cell("1")]]), plot]).as_json()
+    assert plot_in(text, "shares") == plot
+    assert plot_in(text, "rows") is plot_in("", "shares") is None
