@@ -88,5 +88,5 @@ def runs_in_bfloat16(forward: Callable[[], object]) -> bool:
 def has_bfloat16() -> bool:
     """Where the hardware only emulates it, it is slower than float32."""
     if device().type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device().type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -73,7 +73,7 @@ class Network:
         found = self.logits(texts, rough=self.quick)
         close = np.flatnonzero(~(margin(found) >= SAFE_MARGIN))
         if self.quick and close.size:
-            found[close] = self.logits([texts[at] for at in close])
+            found[close] = self.logits([texts[at] for at in close.tolist()])
         return found
 
 

@@ -88,7 +88,7 @@ class TrainForm(ReadingForm):
         self.offer("evaluate_on", [("", "No other study"), *((s.slug, s.name) for s in others)])
         encoders = _named(allowed.names("encoders")) if extra.installed() else []
         self.offer("base_model", [*encoders, (TFIDF, "TF-IDF alone (takes seconds)")])
-        self.initial |= asdict(Plan())
+        self.initial.update(asdict(Plan()))
 
     def save(self) -> TrainedModel:
         given = self.cleaned_data

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ def score(held_out: Sequence[Example], predicted: Sequence[Value]) -> dict[str, 
     texts = [example.fingerprint.hex() for example in held_out]
     right = np.array([a == b for a, b in zip(truth, predicted, strict=True)], float)
     accuracy = asdict(mean_share("Accuracy", right, encode(texts)[0], ""))
-    by_class = []
+    by_class: list[dict[str, Any]] = []
     for value in dict.fromkeys(truth):
         found = classification(truth, predicted, value)
         figures = {name: getattr(found, name).value for name in ("precision", "recall", "f1")}
@@ -28,6 +29,6 @@ def score(held_out: Sequence[Example], predicted: Sequence[Value]) -> dict[str, 
         "accuracy": accuracy["value"],
         "low": accuracy["low"],
         "high": accuracy["high"],
-        "macro_f1": float(np.mean([each["f1"] for each in by_class])),
+        "macro_f1": fmean(each["f1"] for each in by_class),
         "by_class": by_class,
     }
