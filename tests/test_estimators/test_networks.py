@@ -37,6 +37,8 @@ def test_sentence_bert_learns(standin):
     name = "encoder.layer.0.output.dense.weight"
     tuned = load_file(study.estimators.get().folder / "model.safetensors")[name]
     assert not tuned.equal(Regressor(MINI).encoder.state_dict()[name].cpu())
+    (study.estimators.get().folder / "adapter_config.json").write_text("{}")
+    assert "holds an adapter" in refusal(command("estimators", "ask", study.slug, "Hello"))
 
 
 def test_a_tuned_generator_learns_the_communitys_replies():

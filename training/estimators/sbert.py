@@ -8,6 +8,7 @@ import torch
 import transformers
 from safetensors.torch import load_file, save_file
 
+from tabular.errors import InputError
 from training import loop, pretrained
 from training.estimators import ridge
 from training.estimators.plans import Plan
@@ -66,6 +67,8 @@ def train(
 
 
 def estimate(prompts: Sequence[Prompt], plan: Plan, folder: Path) -> Iterator[dict[int, float]]:
+    if any(folder.glob("adapter_*")):  # from an archive, it would lead transformers to any path
+        raise InputError("Its folder holds an adapter, which a Sentence-BERT never has.")
     model, texts = Regressor(folder).eval(), [prompt.message for prompt in prompts]
     model.head.load_state_dict(load_file(folder / HEAD))
     for batch in _by_length(texts, plan.batch_size):
