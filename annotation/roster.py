@@ -19,9 +19,8 @@ Kind, State, Status = Assignment.Kind, Assignment.State, Label.Status
 
 # On pages of several items a check rides on a task, so the kind alone does not find it.
 IS_CHECK = Q(probe__purpose=Kind.CHECK)
-FAILED_A_CHECK = Exists(
-    Assignment.objects.filter(IS_CHECK, participant=OuterRef("pk"), passed=False)
-)
+IS_FAILED_CHECK = IS_CHECK & Q(passed=False, passed__isnull=False)  # as its index has it
+FAILED_A_CHECK = Exists(Assignment.objects.filter(IS_FAILED_CHECK, participant=OuterRef("pk")))
 SCREENED_OUT = [Participant.Ending.FAILED_COMPREHENSION, Participant.Ending.FAILED_ATTENTION]
 STANDINGS = ("at_work", "finished", "screened_out", "dropped_out", "excluded")
 

@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 from django.db.models import Count, Sum
 
 from annotation.models import Assignment, Participant, Study
-from annotation.roster import IS_CHECK
+from annotation.roster import IS_FAILED_CHECK
 from recruitment import pay
 from recruitment.codes import KINDS, Kind, kind_for
 from recruitment.models import Bonus, Listing, Payout, Submission
@@ -173,9 +173,7 @@ def ledger_of(listing: Listing) -> Ledger:
     )
     submissions = list(rows.filter(listing.study.admits("participant__rater")).order_by("pk"))
     rates, quick = pay.rates_of(listing, submissions), _too_quick(submissions)
-    checks = Assignment.objects.filter(
-        IS_CHECK, passed=False, participant__submission__listing=listing
-    )
+    checks = Assignment.objects.filter(IS_FAILED_CHECK, participant__submission__listing=listing)
     failed = dict(checks.values_list("participant__submission").annotate(Count("pk")))
     lines = {
         s.pk: Line(listing, s, rates[s.participant.arm_id], failed.get(s.pk, 0), s.pk in quick)

@@ -86,7 +86,8 @@ def _chunks(rows: QuerySet[Any, Any]) -> Iterator[list[Any]]:
         last = chunk[-1][0]
         if whole := [row for row in chunk if row[0] != last] + list(rows.filter(item=last)):
             yield whole
-        rest = rows.filter(item__gt=last)
+        # Said of the items too, or PostgreSQL would merge them in from the first for each chunk.
+        rest = rows.filter(item__gt=last).extra(where=["annotation_item.id > %s"], params=[last])
     if chunk:
         yield chunk
 

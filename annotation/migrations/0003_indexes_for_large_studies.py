@@ -12,7 +12,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="assignment",
             index=models.Index(
-                condition=models.Q(("passed", False)), fields=["participant"], name="failed_probes"
+                condition=models.Q(("passed", False), ("passed__isnull", False)),
+                fields=["participant"],
+                name="failed_probes",
             ),
         ),
         migrations.AddIndex(

@@ -89,7 +89,12 @@ class Assignment(models.Model):
                 fields=["arm", "expires_at"], condition=Q(expires_at__isnull=False), name="leases"
             ),
             models.Index(fields=["arm", "task"], condition=Q(state="surplus"), name="surplus"),
-            models.Index(fields=["participant"], condition=Q(passed=False), name="failed_probes"),
+            # Unless told of the nulls, PostgreSQL takes nearly all rows for failed, and scans them.
+            models.Index(
+                fields=["participant"],
+                condition=Q(passed=False, passed__isnull=False),
+                name="failed_probes",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -74,7 +74,8 @@ def time_work(
 def server_memory(process: int) -> Iterator[tuple[str, float, float]]:
     """For each of a server's processes: what it is, its megabytes now, and their peak."""
     words = Path(f"/proc/{process}/cmdline").read_text()
-    name = next((word for word in ("celery", "granian") if word in words), "serve")
+    known = {"celery": "worker", "spawn_main": "web"}
+    name = next((name for word, name in known.items() if word in words), "supervision")
     yield name, megabytes(process), megabytes(process, "VmHWM")
     for children in Path(f"/proc/{process}/task").glob("*/children"):
         for child in children.read_text().split():
