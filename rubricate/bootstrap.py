@@ -1,8 +1,12 @@
 """Starting Django for a command that works on studies."""
 
 import os
+from typing import TYPE_CHECKING
 
 from tabular.errors import InputError
+
+if TYPE_CHECKING:
+    from annotation.models import Study
 
 
 def start_django(*, migrate: bool = True) -> None:
@@ -22,3 +26,11 @@ def start_django(*, migrate: bool = True) -> None:
         raise InputError(f"The database can't be opened: {str(error).splitlines()[0]}") from error
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         call_command("migrate", verbosity=0)
+
+
+def start_on(name: str) -> "Study":
+    """Start Django, and find the study that the command names."""
+    start_django()
+    from annotation.studies import find_study
+
+    return find_study(name)

@@ -1,4 +1,4 @@
-"""Readable tables for the commands."""
+"""What commands print: tables, JSON and progress."""
 
 import codecs
 import json
@@ -21,6 +21,14 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
+def print_row(row: Mapping[str, object], as_json: bool) -> None:
+    """One record, as a JSON object or as a table."""
+    if as_json:
+        click.echo(json.dumps(row))
+    else:
+        print_table(list(row), [list(row.values())])
+
+
 def print_rows(rows: Sequence[Mapping[str, object]], as_json: bool, if_none: str) -> None:
     """A listing, as JSON or as a table."""
     rows = [
@@ -33,6 +41,18 @@ def print_rows(rows: Sequence[Mapping[str, object]], as_json: bool, if_none: str
         print_table(list(rows[0]), [list(row.values()) for row in rows])
     else:
         click.echo(if_none, err=True)
+
+
+def progress_line(line: str) -> Callable[[int, int], None]:
+    """A callback that keeps `line`, with its {done}, {total} or {share}, up to date on a terminal.
+    It wipes the line once all is done."""
+
+    def show(done: int, total: int = 0) -> None:
+        if sys.stderr.isatty():
+            text = line.format(done=f"{done:,}", total=f"{total:,}", share=done / max(total, 1))
+            click.echo(f"{text * (done != total)}\x1b[K\r", err=True, nl=False)
+
+    return show
 
 
 def print_csv(

@@ -1,11 +1,12 @@
 import json
-import sys
 from pathlib import Path
 
 import click
 
-from rubricate.bootstrap import start_django
-from rubricate.printing import as_json_option, print_table, printable
+from rubricate.bootstrap import start_django, start_on
+from rubricate.printing import as_json_option, print_row, printable, progress_line
+
+PROGRESS = progress_line("{done} of {total} rows")
 
 
 @click.group()
@@ -26,15 +27,13 @@ def export_archive(name: str, output: Path) -> None:
 
     Example: rubricate archive export tweets --output tweets.zip
     """
-    start_django()
+    study = start_on(name)
     from annotation import logbook
-    from annotation.studies import find_study
     from archive.container import private_file
     from archive.exporting import export_study
 
-    study = find_study(name)
     with private_file(output) as file:
-        counts = export_study(study, file, _progress).tables
+        counts = export_study(study, file, PROGRESS).tables
         logbook.record(study, logbook.OPERATOR, logbook.Action.EXPORT, "the whole study's archive")
     held = f"{counts['items']:,} items and {counts['labels']:,} labels"
     click.echo(printable(f"Wrote “{study}”, with {held}, to {output}."), err=True)
@@ -68,20 +67,15 @@ def import_archive(
     Example: rubricate archive import tweets.zip --move
     """
     start_django()
-    from accounts.researchers import find_researcher
+    from accounts.researchers import find_active
     from archive.importing import Choices, import_study
 
     choices = Choices(name, move, link)
-    study, notes = import_study(file, find_researcher(owner), choices, max_size << 30, _progress)
+    study, notes = import_study(file, find_active(owner), choices, max_size << 30, PROGRESS)
     summary = {"study": study.slug, "state": study.state, "entry_path": study.entry_path}
     if as_json:
         click.echo(json.dumps(summary | {"notes": notes}))
         return
-    print_table(list(summary), [list(summary.values())])
+    print_row(summary, as_json=False)
     for note in notes:
         click.echo(printable(note), err=True)
-
-
-def _progress(done: int, total: int) -> None:
-    if sys.stderr.isatty():
-        click.echo(f"{done:,} of {total:,} rows\r", err=True, nl=False)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from llm_autolabel.catalogue import EFFORTS, MAX_OUTPUT, MAX_REPEATS
-from rubricate.bootstrap import start_django
+from rubricate.bootstrap import start_on
 from rubricate.connection_options import CONCURRENCY, server_options, take_server_options
-from rubricate.printing import as_json_option, print_table, printable
+from rubricate.printing import as_json_option, print_row, print_table, printable
 from tabular.errors import InputError
 
 if TYPE_CHECKING:
@@ -59,21 +59,21 @@ def autolabel(
 
     Example: rubricate autolabel tweets --arm with-criteria --model gpt-6-luna --budget 1
     """
-    start_django()
-    from annotation.studies import find_arm, find_study
+    found = start_on(study)
+    from annotation.studies import find_arm
     from llm_autolabel import connections, runs, working
     from llm_autolabel.options import Options
     from llm_autolabel.wording import read_template
     from rubricate.run_progress import following
 
-    found = find_arm(find_study(study), arm)
+    chosen = find_arm(found, arm)
     connection = _connection(given)
     options = Options(templates={name: read_template(name, p) for name, p in template}, **given)
     if dry_run:
-        _print_plan(runs.draft_run(found, connection, options), as_json)
+        _print_plan(runs.draft_run(chosen, connection, options), as_json)
         return
     connections.key_for(connection, by_command=True)
-    run, new = runs.find_or_create(found, connection, options)
+    run, new = runs.find_or_create(chosen, connection, options)
     with following(run):
         working.run_here(run, options, connection, retry=retry_failures)
     if new:
@@ -112,7 +112,7 @@ def _print_plan(run: "Run", as_json: bool) -> None:
         click.echo("\n".join(map(printable, text.split("\n"))))
     for key in ("cost", "ceiling"):
         figures[key] = "no prices" if figures[key] is None else dollars(figures[key])
-    print_table(list(figures), [list(figures.values())])
+    print_row(figures, as_json=False)
 
 
 def _report(run: "Run", as_json: bool) -> None:

@@ -1,4 +1,3 @@
-import json
 import os
 from typing import Any
 
@@ -6,7 +5,7 @@ import click
 
 from rubricate.bootstrap import start_django
 from rubricate.connection_options import CONCURRENCY, server_options, take_server_options
-from rubricate.printing import as_json_option, print_table
+from rubricate.printing import as_json_option, print_rows
 
 
 @click.group()
@@ -83,10 +82,5 @@ def remove(name: str) -> None:
 
 def _print(found: list[Any], as_json: bool) -> None:
     columns = ["name", "model", "base_url", "key_variable", "prices", "max_budget", "concurrency"]
-    rows = [[getattr(each, column) for column in columns] for each in found]
-    if as_json:
-        click.echo(json.dumps([dict(zip(columns, row, strict=True)) for row in rows]))
-    elif rows:
-        print_table(columns, rows)
-    else:
-        click.echo("There are no connections yet.", err=True)
+    rows = [{column: getattr(each, column) for column in columns} for each in found]
+    print_rows(rows, as_json, "There are no connections yet.")

@@ -1,11 +1,10 @@
-import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from rubricate.bootstrap import start_django
-from rubricate.printing import printable
+from rubricate.bootstrap import start_on
+from rubricate.printing import printable, progress_line
 from tabular.errors import InputError
 
 
@@ -48,23 +47,16 @@ def export(name: str, table: str, output: Path, exact: bool, **options: Any) -> 
     from tabular.write import format_of, save_table
 
     format = format_of(output)
-    start_django()
+    study = start_on(name)
     from annotation.export import export_table
     from annotation.logbook import OPERATOR, record_export
-    from annotation.studies import find_study
 
     if table == "gold" and (arm := options.pop("arm")) is not None:
         if options["source"] not in (None, arm):
             raise InputError("Gold comes from one arm or one imported set. Name only one.")
         options["source"] = arm
-    study = find_study(name)
     title, columns, rows, notes = export_table(study, table, **options)
-    count = save_table(output, columns, rows, exact=exact, progress=_progress)
+    count = save_table(output, columns, rows, exact=exact, progress=progress_line("{done} rows"))
     record_export(study, OPERATOR, title, format, options)
     for line in (f"Wrote {count:,} {'row' if count == 1 else 'rows'} to {output}.", *notes):
         click.echo(printable(line), err=True)
-
-
-def _progress(count: int) -> None:
-    if sys.stderr.isatty():
-        click.echo(f"{count:,} rows\r", err=True, nl=False)

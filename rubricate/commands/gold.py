@@ -1,11 +1,10 @@
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from rubricate.bootstrap import start_django
-from rubricate.printing import as_json_option, print_rows, print_table
+from rubricate.bootstrap import start_on
+from rubricate.printing import as_json_option, print_row, print_rows
 
 if TYPE_CHECKING:
     from annotation.models import GoldSet
@@ -47,18 +46,14 @@ def seal(name: str, source: str | None, outcome: str | None, as_json: bool, **ch
 
     Example: rubricate gold seal tweets --from with-criteria --note "Native speakers only."
     """
-    start_django()
+    study = start_on(name)
     from annotation.ballots import find_ballot
-    from annotation.studies import find_study
     from reports.gold import seal_gold
 
-    ballot = find_ballot(find_study(name), source, outcome)
+    ballot = find_ballot(study, source, outcome)
     click.echo("Counting the votes and sealing…", err=True)
     summary = _summary(seal_gold(ballot, **choices))
-    if as_json:
-        click.echo(json.dumps(summary))
-    else:
-        print_table(list(summary), [list(summary.values())])
+    print_row(summary, as_json)
 
 
 @gold.command("list")
@@ -69,10 +64,8 @@ def list_sets(name: str, as_json: bool) -> None:
 
     Example: rubricate gold list tweets
     """
-    start_django()
-    from annotation.studies import find_study
-
-    summaries = [_summary(each) for each in find_study(name).gold_sets.all()]
+    study = start_on(name)
+    summaries = [_summary(each) for each in study.gold_sets.all()]
     print_rows(summaries, as_json, "No gold set has been sealed yet.")
 
 
@@ -85,12 +78,11 @@ def datasheet(name: str, number: int | None, output: Path | None) -> None:
 
     Example: rubricate gold datasheet tweets --number 1 --output datasheet.md
     """
-    start_django()
+    study = start_on(name)
     from annotation.sealing import find_gold
-    from annotation.studies import find_study
     from reports.datasheet import datasheet
 
-    text = datasheet(find_gold(find_study(name), number)).encode()
+    text = datasheet(find_gold(study, number)).encode()
     if output:
         output.write_bytes(text)
     else:

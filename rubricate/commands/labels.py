@@ -1,12 +1,10 @@
-import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from rubricate.bootstrap import start_django
-from rubricate.printing import as_json_option, print_table, printable
+from rubricate.bootstrap import start_on
+from rubricate.printing import as_json_option, print_rows, printable, progress_line
 from rubricate.ratings_options import split_names
 from tabular.errors import InputError
 
@@ -59,16 +57,10 @@ def import_(study: str, file: Path, key: Path | None, as_json: bool, **options: 
 
     Example: rubricate labels import tweets ratings.csv --outcome toxic --raters ann,bo,cy
     """
-    start_django()
+    found = start_on(study)
     from annotation.labelimport.importing import import_file
-    from annotation.studies import find_study
     from tabular.write import save_table
 
-    def progress(done: int, total: int) -> None:
-        if sys.stderr.isatty():
-            click.echo(f"\rImporting: {done:,} of {total:,} labels", err=True, nl=done == total)
-
-    found = find_study(study)
     spec = _spec(list(found.outcomes()), **options)
     columns = {"name": str, "rater": str}
     if key and key.exists():
@@ -76,6 +68,7 @@ def import_(study: str, file: Path, key: Path | None, as_json: bool, **options: 
     if key:  # the names are not stored, so a key that can't be written must stop it now
         save_table(key, columns, [])
         key.unlink()
+    progress = progress_line("Importing: {done} of {total} labels")
     stored = import_file(found, file, spec, progress=progress)
     if key and stored.added:
         save_table(key, columns, stored.raters.items())
@@ -93,11 +86,10 @@ def list_sets(study: str, as_json: bool) -> None:
 
     Example: rubricate labels list tweets
     """
-    start_django()
+    found = start_on(study)
     from annotation.labelimport.sets import imported_sets
-    from annotation.studies import find_study
 
-    _print(imported_sets(find_study(study)), as_json)
+    _print(imported_sets(found), as_json)
 
 
 @labels.command()
@@ -108,13 +100,11 @@ def remove(study: str, name: str) -> None:
 
     Example: rubricate labels remove tweets ratings
     """
-    start_django()
+    found = start_on(study)
     from annotation.labelimport.sets import find_set
     from annotation.logbook import OPERATOR
-    from annotation.studies import find_study
     from console.deeds import remove_set
 
-    found = find_study(study)
     remove_set(found, find_set(found, name), OPERATOR, wait=True)
     click.echo(printable(f"Removed “{name}”."), err=True)
 
@@ -162,9 +152,4 @@ def _print(origins: "list[ImportedSet]", as_json: bool) -> None:
         }
         for origin in origins
     ]
-    if as_json:
-        click.echo(json.dumps(rows))
-    elif rows:
-        print_table(list(rows[0]), [list(row.values()) for row in rows])
-    else:
-        click.echo("The study has no imported sets.", err=True)
+    print_rows(rows, as_json, "The study has no imported sets.")

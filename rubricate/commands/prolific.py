@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rubricate.bootstrap import start_django
+from rubricate.bootstrap import start_django, start_on
 from rubricate.printing import as_json_option, print_table
 from tabular.errors import InputError
 
@@ -143,10 +143,11 @@ def allow(researcher: str, revoke: bool) -> None:
 
 
 def _listing(name: str) -> "Listing":
-    start_django()
-    from annotation.studies import find_study
+    study = start_on(name)
     from recruitment.models import Listing
 
-    if (study := find_study(name)).recruitment != "prolific":
-        raise InputError(f"“{study}” recruits by link. Set its recruitment to prolific first.")
+    if study.recruitment != "prolific":
+        raise InputError(
+            f"“{study}” recruits by {study.recruitment}. Set its recruitment to prolific first."
+        )
     return Listing.of(study)

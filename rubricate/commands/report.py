@@ -1,14 +1,13 @@
 """`rubricate report`"""
 
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from rubricate.bootstrap import start_django
-from rubricate.printing import print_table, printable
+from rubricate.bootstrap import start_on
+from rubricate.printing import print_table, printable, progress_line
 from tabular.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,9 +42,8 @@ def report(
 
     Example: rubricate report tweets --page compare --choose coefficient=gwet_ac1 --output paper
     """
-    start_django()
+    study = start_on(name)
     from annotation.logbook import OPERATOR, Action, record
-    from annotation.studies import find_study
     from reports.building import report_on
     from reports.downloads import save_files
 
@@ -56,8 +54,7 @@ def report(
         if not equals:
             raise InputError(f"--choose takes NAME=VALUE, not “{key}”.")
         query.setdefault(key, []).append(value)
-    study = find_study(name)
-    document = report_on(study, page, query, _progress)
+    document = report_on(study, page, query, progress_line("Reading: {done} of {total} labels"))
     if output:
         click.echo(f"Wrote {save_files(document, output)} files to {output}.", err=True)
         record(study, OPERATOR, Action.EXPORT, f"the report “{page}”")
@@ -66,11 +63,6 @@ def report(
         click.echo(json.dumps(head | document.data, indent=2))
     else:
         _print(document)
-
-
-def _progress(done: int, total: int) -> None:
-    if total and sys.stderr.isatty():
-        click.echo(f"Reading: {done:,} of {total:,} labels\r", err=True, nl=False)
 
 
 def _print(document: "Document") -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 
 import click
 
-from rubricate.bootstrap import start_django
+from rubricate.bootstrap import start_on
 from rubricate.printing import as_json_option, print_table
 
 SHARE = click.FloatRange(0, 1)
@@ -36,15 +36,13 @@ def simulate(
     """
     if careless + vanishing > 1:
         raise click.UsageError("--careless and --vanishing add up to more than 1.")
-    start_django()
+    study = start_on(name)
     from django.urls import reverse
 
     from annotation.simulation.dryrun import is_full, send_bots, start_dry_run
-    from annotation.studies import find_study
     from recruitment.pay import copy_terms
     from rubricate.address import site_url
 
-    study = find_study(name)
     copy = start_dry_run(study)
     copy_terms(study, copy)
     sent = send_bots(copy, most=bots, careless=careless, vanishing=vanishing, seed=seed)

@@ -1,12 +1,10 @@
-import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from rubricate.bootstrap import start_django
-from rubricate.printing import as_json_option, print_rows, print_table
+from rubricate.printing import as_json_option, print_row, print_rows, progress_line
 
 if TYPE_CHECKING:
     from annotation.models import Study
@@ -35,14 +33,11 @@ def create(file: Path, open_it: bool, owner: str | None, as_json: bool) -> None:
     from annotation.loading import load_study
     from annotation.studies import open_study
 
-    def progress(done: int, total: int) -> None:
-        if sys.stderr.isatty():
-            click.echo(f"\rImporting: {done:,} of {total:,} items", err=True, nl=done == total)
-
+    progress = progress_line("Importing: {done} of {total} items")
     created = load_study(file, find_active(owner), progress=progress)
     if open_it:
         open_study(created)
-    _print(created, as_json)
+    print_row(_summary(created), as_json)
 
 
 @study.command("list")
@@ -71,7 +66,7 @@ def _state_command(verb: str, summary: str) -> None:
 
         found = studies.find_study(name)
         getattr(studies, f"{verb}_study")(found)
-        _print(found, as_json)
+        print_row(_summary(found), as_json)
 
 
 _state_command("open", "Open a study to annotators.")
@@ -87,11 +82,3 @@ def _summary(study: "Study") -> dict[str, object]:
         "tasks": study.n_tasks,
         "entry_path": study.entry_path,
     }
-
-
-def _print(study: "Study", as_json: bool) -> None:
-    summary = _summary(study)
-    if as_json:
-        click.echo(json.dumps(summary))
-    else:
-        print_table(list(summary), [list(summary.values())])

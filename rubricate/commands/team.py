@@ -1,6 +1,6 @@
 import click
 
-from rubricate.bootstrap import start_django
+from rubricate.bootstrap import start_on
 from rubricate.printing import as_json_option, print_rows
 
 study_argument = click.argument("study")
@@ -26,13 +26,12 @@ def invite(study: str, role: str, count: int) -> None:
 
     Example: rubricate team invite tweets annotator --count 3
     """
-    start_django()
+    found = start_on(study)
     from annotation import teams
     from annotation.logbook import OPERATOR
-    from annotation.studies import find_study
     from rubricate.address import site_url
 
-    for path in teams.invite(find_study(study), role, OPERATOR, count=count):
+    for path in teams.invite(found, role, OPERATOR, count=count):
         click.echo(site_url() + path)
 
 
@@ -44,10 +43,8 @@ def list_members(study: str, as_json: bool) -> None:
 
     Example: rubricate team list tweets
     """
-    start_django()
-    from annotation.studies import find_study
-
-    members = find_study(study).memberships.select_related("user").order_by("pk")
+    found = start_on(study)
+    members = found.memberships.select_related("user").order_by("pk")
     print_rows([{"name": str(m.user), "role": m.role} for m in members], as_json, "")
 
 
@@ -60,13 +57,12 @@ def set_role(study: str, name: str, role: str) -> None:
 
     Example: rubricate team set tweets second-coder adjudicator
     """
-    start_django()
+    found = start_on(study)
     from accounts.researchers import find_active
     from annotation import teams
     from annotation.logbook import OPERATOR
-    from annotation.studies import find_study
 
-    teams.set_role(find_study(study), find_active(name), role, OPERATOR)
+    teams.set_role(found, find_active(name), role, OPERATOR)
     click.echo(f"{name} has the role {role}.", err=True)
 
 
@@ -78,11 +74,10 @@ def remove(study: str, name: str) -> None:
 
     Example: rubricate team remove tweets second-coder
     """
-    start_django()
+    found = start_on(study)
     from accounts.researchers import find_researcher
     from annotation import teams
     from annotation.logbook import OPERATOR
-    from annotation.studies import find_study
 
-    teams.remove(find_study(study), find_researcher(name), OPERATOR)
+    teams.remove(found, find_researcher(name), OPERATOR)
     click.echo(f"{name} is no longer in the team.", err=True)

@@ -1,10 +1,11 @@
 """`rubricate threads`"""
 
-import sys
 from datetime import datetime
 from pathlib import Path
 
 import click
+
+from rubricate.printing import progress_line
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 DAY = click.DateTime(["%Y-%m-%d"])
@@ -92,7 +93,7 @@ def threads(
         Source(dump, named, encoding, sheet),
         Source(posts, named, encoding, posts_sheet) if posts else None,
         Sampling(min_replies, top, sample, seed, community, first, last, pseudonyms),
-        _show_progress,
+        progress_line("Read {share:4.0%}"),
     ) as result:
         if output:
             result.save(output)
@@ -104,8 +105,3 @@ def threads(
         click.echo(
             f"Comments whose post has no title in {posts.name}: {result.n_untitled:,}.", err=True
         )
-
-
-def _show_progress(done: int, total: int) -> None:
-    if sys.stderr.isatty():
-        click.echo(f"Read {done / max(total, 1):4.0%}\r", nl=False, err=True)
