@@ -35,10 +35,6 @@ class Page(NamedTuple):
     purpose: str | None  # of its probe
     passed: bool | None
 
-    @property
-    def is_check(self) -> bool:
-        return self.purpose == Kind.CHECK
-
 
 class Repeat(NamedTuple):
     """Both looks at one item. `same` is None where neither gave the main outcome."""

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 from django.db import connection, connections, models
 from pydantic_core import to_json
 
-from annotation.carried import digest_of
+from accounts.tokens import digest
 from annotation.models import Study
 from archive import container
 from archive.format import LINE_BYTES, Manifest, Progress, Row, Table
@@ -88,7 +88,7 @@ def _chunks(table: Table, study: Study, ids: Ids) -> Iterator[list[bytes]]:
             if (pk := row[name]) is not None:
                 row[name] = renumber(pk) or _dangling(table, name)
         for name in table.digests:
-            row[name] = digest_of(row[name])
+            row[name] = digest(row[name])
         lines.append(line := to_json(row, bytes_mode="base64") + b"\n")
         if len(line) > LINE_BYTES:
             raise InputError(f"A row of {table.name} is larger than {LINE_BYTES >> 20} MiB.")

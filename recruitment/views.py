@@ -30,7 +30,7 @@ PASS_LASTS = timedelta(hours=12)
 def entry(request: HttpRequest, token: str) -> HttpResponse:
     study = get_object_or_404(Study.objects.live(), token=token)
     if study.recruitment != "prolific":
-        return by_link.entry(request, token)
+        return by_link.enter(request, study)
     try:
         response = _enter(request, Listing.of(study))
     except TurnedAway as refusal:

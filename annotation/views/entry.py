@@ -23,7 +23,11 @@ from annotation.views.pages import key_of, links_for, page, remember
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def entry(request: HttpRequest, token: str) -> HttpResponse:
-    study = get_object_or_404(Study.objects.live(), token=token)
+    return enter(request, get_object_or_404(Study.objects.live(), token=token))
+
+
+def enter(request: HttpRequest, study: Study) -> HttpResponse:
+    token = study.token
     user, key = _named(request, study), present_key(token, key_of(request))
     if user:
         own = named.participants_of(user).filter(arm__study=study).first()
