@@ -5,7 +5,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -16,6 +15,7 @@ from annotation.export.table import Export
 from annotation.logbook import Actor, record_export
 from annotation.models import Study
 from console.access import actor, study_view
+from console.downloads import attached
 from tabular.errors import InputError
 from tabular.write import FORMATS, write_table
 
@@ -74,9 +74,7 @@ def export_response(
         entry.delete()
         raise
     name = f"{study.slug}-{export.name}.{format}"
-    response = StreamingHttpResponse(pieces, content_type=FORMATS[format])
-    response["Content-Disposition"] = content_disposition_header(True, name)
-    return response
+    return attached(StreamingHttpResponse(pieces, content_type=FORMATS[format]), name)
 
 
 def _pieces(export: Export, format: str, *, exact: bool) -> Iterator[bytes]:

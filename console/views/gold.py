@@ -6,7 +6,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from annotation import tallies
@@ -15,6 +14,7 @@ from annotation.models import GoldSet, Study
 from annotation.roles import Right
 from annotation.verdicts import STATUSES
 from console.access import needs, researcher, study_view
+from console.downloads import MARKDOWN, attached
 from console.views.export import CHOICES
 from reports import gold as sealing
 from reports.datasheet import datasheet
@@ -87,11 +87,8 @@ def gold_set(request: HttpRequest, study: Study, number: int) -> HttpResponse:
 @require_safe
 @study_view
 def download_datasheet(request: HttpRequest, study: Study, number: int) -> HttpResponse:
-    name = content_disposition_header(True, f"{study.slug}-gold-{number}-datasheet.md")
-    return HttpResponse(
-        datasheet(get_object_or_404(study.gold_sets, number=number)),
-        headers={"Content-Type": "text/markdown; charset=utf-8", "Content-Disposition": name},
-    )
+    text = datasheet(get_object_or_404(study.gold_sets, number=number))
+    return attached(HttpResponse(text, MARKDOWN), f"{study.slug}-gold-{number}-datasheet.md")
 
 
 def _vote(request: HttpRequest, ballots: list[Ballot]) -> dict[str, Any]:

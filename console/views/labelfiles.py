@@ -87,7 +87,7 @@ def _try_out(upload: LabelUpload, data: QueryDict, context: dict[str, Any]) -> N
 
     from annotation.labelimport.reading import read_labels
     from annotation.labelimport.storing import rater_names, sort_out
-    from console.views.labelform import LabelForm
+    from console.forms.labelfile import LabelForm
     from tabular.read import read_table
 
     study = upload.study

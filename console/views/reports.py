@@ -5,12 +5,13 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.cache import patch_cache_control
-from django.utils.http import content_disposition_header, urlencode
+from django.utils.http import urlencode
 from django.views.decorators.http import require_POST, require_safe
 
 from annotation.logbook import Action, Actor, record
 from annotation.models import Study
 from console.access import actor, study_view
+from console.downloads import attached
 from reports import downloads
 from reports.ask import Ask
 from reports.charts import Plot
@@ -64,7 +65,7 @@ def figures(request: HttpRequest, study: Study, page: str) -> HttpResponse:
     }
     response = JsonResponse(head | document.data, json_dumps_params={"indent": 2})
     record(study, actor(request), Action.EXPORT, f"the figures of the report “{page}”")
-    return _attached(response, f"{study.slug}-{page}.json")
+    return attached(response, f"{study.slug}-{page}.json")
 
 
 @require_safe
@@ -91,7 +92,7 @@ def report_file(
         raise Http404
     record(study, by, Action.EXPORT, f"{name}.{format} of the report “{page}”")
     response = HttpResponse(content, downloads.MEDIA_TYPES[format])
-    return _attached(response, f"{study.slug}-{name}.{format}")
+    return attached(response, f"{study.slug}-{name}.{format}")
 
 
 @require_safe
@@ -131,8 +132,3 @@ def _computed(request: HttpRequest, study: Study, page: str) -> tuple[Answer, Do
     if found.document.error:
         raise InputError(found.document.error)
     return found, found.document
-
-
-def _attached(response: HttpResponse, name: str) -> HttpResponse:
-    response["Content-Disposition"] = content_disposition_header(True, name) or ""
-    return response

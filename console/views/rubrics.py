@@ -4,12 +4,12 @@ from django.contrib import messages
 from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from annotation.roles import Right
 from annotation.rubrics import arms_of, file_name, visible_to
 from console.access import needs, researcher, rubrics_view
+from console.downloads import YAML, attached
 from console.views import editor
 from criteria import builtin_names, parse_rubric, rubric_source
 from criteria.files import MAX_BYTES
@@ -50,8 +50,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 @rubrics_view
 def download(request: HttpRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(visible_to(researcher(request)), pk=pk)
-    headers = {"Content-Disposition": content_disposition_header(True, file_name(version))}
-    return HttpResponse(version.source, "application/yaml; charset=utf-8", headers=headers)
+    return attached(HttpResponse(version.source, YAML), file_name(version))
 
 
 def _text_of_upload(request: HttpRequest) -> str:

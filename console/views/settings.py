@@ -6,13 +6,13 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from annotation import loading, studies
 from annotation.models import Study
 from console import deeds
 from console.access import actor, researcher, study_view
+from console.downloads import YAML, attached
 from console.forms.settings import SettingsForm
 from console.forms.studies import ArmForm, rubric_choices
 from tabular.errors import InputError
@@ -82,9 +82,7 @@ def remove_arm(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
 @require_safe
 @study_view
 def study_file(request: HttpRequest, study: Study) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, f"{study.slug}.yaml")}
-    text = loading.dump_study(study)
-    return HttpResponse(text, "application/yaml; charset=utf-8", headers=headers)
+    return attached(HttpResponse(loading.dump_study(study), YAML), f"{study.slug}.yaml")
 
 
 def _arm_form(request: HttpRequest, prefix: str) -> ArmForm:

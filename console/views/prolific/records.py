@@ -7,12 +7,12 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from annotation.logbook import Action, record
 from annotation.roles import Right
 from console.access import actor, needs
+from console.downloads import attached
 from console.views.prolific.frame import listing_view, show
 from recruitment import demographics, keyfile
 from recruitment.models import Listing
@@ -49,8 +49,7 @@ def import_export(request: HttpRequest, listing: Listing) -> HttpResponse:
 def key_file(request: HttpRequest, listing: Listing) -> HttpResponse:
     pieces = write_table(keyfile.COLUMNS, keyfile.key_rows(listing, request.user), "csv")
     record(listing.study, actor(request), Action.EXPORT, keyfile.NAME)
-    disposition = content_disposition_header(True, f"{listing.study.slug}-key.csv")
-    return HttpResponse(pieces, FORMATS["csv"], headers={"Content-Disposition": disposition})
+    return attached(HttpResponse(pieces, FORMATS["csv"]), f"{listing.study.slug}-key.csv")
 
 
 @require_POST
