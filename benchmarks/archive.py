@@ -6,14 +6,13 @@ Each item has one imported label. During the import, an annotator works on anoth
 """
 
 import json
-import os
-import subprocess
 import tempfile
 import threading
 from pathlib import Path
 
 import click
 
+from benchmarks import children
 from benchmarks.installation import Annotator, Installation
 
 
@@ -33,12 +32,8 @@ def create_study(site: Installation, name: str, n_items: int) -> dict[str, str]:
 
 
 def measure(site: Installation, *arguments: str) -> str:
-    command = [site.command, *arguments]
-    quiet = subprocess.DEVNULL
-    child = subprocess.Popen(command, cwd=site.folder, env=site.environment, stdout=quiet)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, command
-    return f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss / 1024:.0f} MiB"
+    run = children.run([site.command, *arguments], cwd=site.folder, env=site.environment)
+    return f"{run.cpu:.1f} s of CPU, {run.peak_bytes / 2**20:.0f} MiB"
 
 
 def import_beside_an_annotator(site: Installation, entry_path: str) -> str:

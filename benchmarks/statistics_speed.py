@@ -7,33 +7,22 @@ Times are of whole processes, start-up included, as the median of runs that take
 
 import json
 import multiprocessing
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
 import numpy as np
 import polars as pl
 
+from benchmarks.children import Run, run
 from rubricate.printing import print_table
 
 RATERS, LABELS_AN_ITEM, CATEGORIES = 5_000, 5, 5
 SIZES = (30_000, 100_000, 1_000_000)
 RUBRICATE = str(Path(sys.executable).with_name("rubricate"))
 SCRIPT = [sys.executable, "-m", "benchmarks.statistics_script"]
-
-
-@dataclass(frozen=True)
-class Run:
-    wall: float
-    cpu: float
-    megabytes: float
-    output: bytes
 
 
 def write_labels(path: Path, size: int, arms: int) -> None:
@@ -52,21 +41,9 @@ def write_labels(path: Path, size: int, arms: int) -> None:
     )
 
 
-def run(command: list[str]) -> Run:
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise click.ClickException(f"{' '.join(command)} failed.")
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes, output)
-
-
 def median(runs: list[Run]) -> Run:
     wall, cpu = statistics.median(r.wall for r in runs), statistics.median(r.cpu for r in runs)
-    return Run(wall, cpu, max(r.megabytes for r in runs), runs[0].output)
+    return Run(wall, cpu, max(r.peak_bytes for r in runs), runs[0].output)
 
 
 def measure(folder: Path, size: int, runs: int) -> dict[str, Run]:
@@ -100,7 +77,7 @@ def main(runs: int, draws: int) -> None:
     print_table(
         ["Command", "Labels", "Wall s", "CPU s", "Peak MB"],
         (
-            [name, f"{size:,}", f"{r.wall:.2f}", f"{r.cpu:.2f}", f"{r.megabytes:.0f}"]
+            [name, f"{size:,}", f"{r.wall:.2f}", f"{r.cpu:.2f}", f"{r.peak_bytes / 1e6:.0f}"]
             for size, result in results.items()
             for name, r in result.items()
         ),

@@ -4,18 +4,16 @@ python -m benchmarks.threads [--comments N] [--window-log N] [--dump FILE]
 """
 
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 import numpy as np
 
+from benchmarks import children
 from reception.compression import zstd  # type: ignore[attr-defined]
 
 BATCH = 10_000
@@ -75,14 +73,11 @@ def make_lines(n_comments: int) -> Iterator[bytes]:
 
 
 def measure(*command: str | Path) -> dict[str, float]:
-    began = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-    if status:
-        raise click.ClickException(f"{command[0]} failed.")
+    run = children.run(command)
     return {
-        "seconds": round(time.perf_counter() - began, 1),
-        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 1),
-        "peak_gb": round(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9, 2),
+        "seconds": round(run.wall, 1),
+        "cpu_seconds": round(run.cpu, 1),
+        "peak_gb": round(run.peak_bytes / 1e9, 2),
     }
 
 
