@@ -6,6 +6,14 @@ COPY . .
 RUN --mount=type=cache,target=/root/.cache/pip \
     /opt/rubricate/bin/pip install --constraint constraints.txt ".${EXTRAS:+[$EXTRAS]}"
 
+# Its files are copied, since an ordinary user may not be able to read those of the clone.
+FROM caddy:2 AS proxy
+RUN chown -R 1000:1000 /data /config
+COPY --chown=1000:1000 deploy/Caddyfile /etc/caddy/Caddyfile
+COPY --chown=1000:1000 deploy/unavailable.html /srv/unavailable.html
+COPY --chown=1000:1000 static /srv/static
+USER 1000:1000
+
 FROM python:3.11-slim-trixie
 # curl is for the health check. Backups need a client of the server's major version.
 RUN apt-get update \

@@ -48,17 +48,15 @@ x-pulse: &pulse
 services:
   proxy:
     <<: *service
-    image: caddy:2
+    build: {context: ., target: proxy}
     command: [caddy, run, --config, /etc/caddy/Caddyfile, --adapter, caddyfile]
     environment:
       DOMAIN: ${DOMAIN}
-    cap_add: [NET_BIND_SERVICE, DAC_OVERRIDE]  # the low ports, and the files of the clone
+    # Caddy's file asks for this capability, and does not start where it is out of reach.
+    cap_add: [NET_BIND_SERVICE]
+    sysctls: {net.ipv4.ip_unprivileged_port_start: "0"}
     ports: ["80:80", "443:443"]
-    volumes:
-      - ./deploy/Caddyfile:/etc/caddy/Caddyfile:ro
-      - ./deploy/unavailable.html:/srv/unavailable.html:ro
-      - ./static:/srv/static:ro
-      - certificates:/data
+    volumes: [certificates:/data]
     networks: [outside]
     healthcheck:
       <<: *health

@@ -25,6 +25,7 @@ from benchmarks.installation import COMMAND
 ROOT = Path(__file__).parents[2]
 BIN = Path(os.environ.get("RUBRICATE_COMMAND", COMMAND)).parent
 VARIABLE = re.compile(r"\$\$|\$\{(\w+)(?::?-([^}]*)|:\?[^}]*)?\}")
+COPIED = re.compile(r"^COPY --chown=\S+ (\S+) (\S+)$", re.MULTILINE)  # into the proxy's image
 
 
 def eventually(look, seconds=120):
@@ -177,11 +178,9 @@ class Stack(Site):
         return Container(command, environment, self.folder / f"{label}.log")
 
     def _mount_for_the_proxy(self):
-        for volume in self.services["proxy"]["volumes"]:
-            source, target, *_ = volume.split(":")
-            if source.startswith("./"):
-                (link := Path(self._here(target))).parent.mkdir(parents=True, exist_ok=True)
-                link.symlink_to(ROOT / source)
+        for source, target in COPIED.findall((ROOT / "Dockerfile").read_text()):
+            (link := Path(self._here(target))).parent.mkdir(parents=True, exist_ok=True)
+            link.symlink_to(ROOT / source)
         caddyfile = self.folder / "etc/caddy/Caddyfile"
         text = self._here(caddyfile.read_text())
         local = [
