@@ -1,10 +1,14 @@
 """Faults of the machine, which pass, as opposed to faults of the program or of its input."""
 
 import errno
+import shutil
 import sqlite3
 from collections.abc import Iterator
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
+
+ROOM_BYTES = 2**25
 
 
 def chain(error: BaseException | None) -> Iterator[BaseException]:
@@ -24,6 +28,13 @@ def disk_is_full(error: BaseException | None) -> bool:
         in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
         for link in chain(error)
     )
+
+
+def has_room_again(error: BaseException) -> bool:
+    """The disk was full, and no longer is now that the work has given up. PostgreSQL's disk can't
+    be seen from here."""
+    here = disk_is_full(error) and not any(hasattr(link, "sqlstate") for link in chain(error))
+    return here and shutil.disk_usage(settings.HOME).free > ROOM_BYTES
 
 
 def database_is_away(error: BaseException | None) -> bool:

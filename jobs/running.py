@@ -11,7 +11,7 @@ from django.db import Error, connection
 from django.utils import timezone
 
 from jobs.models import ACTIVE, Interrupted, Job, NotYet
-from jobs.outages import is_outage
+from jobs.outages import has_room_again, is_outage
 from jobs.presence import present
 from jobs.registry import HANDLERS
 from tabular.errors import InputError
@@ -19,6 +19,7 @@ from tabular.errors import InputError
 logger = logging.getLogger(__name__)
 
 HEARTBEAT = timedelta(seconds=3)
+MAX_DEATHS = 5
 
 
 def run_step(job_id: int) -> bool:
@@ -47,13 +48,17 @@ def _run_step(job_id: int, lease: str) -> bool:
     except InputError as error:
         message = str(error)
     except Exception as error:
-        if is_outage(error):
+        # A step that fills the disk itself would do so at each try, and stop annotators each time.
+        deaths = job.deaths + 1 if has_room_again(error) else 0
+        if is_outage(error) and deaths < MAX_DEATHS:
             # The sweep resumes it. A lease that ran out would count as a worker's death.
             with suppress(Error):
-                job.update_if_held(lease="", deaths=0)
+                job.update_if_held(lease="", deaths=deaths)
             raise
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
         message = "An unexpected error stopped it. The server's log has the details."
+        if deaths:
+            message = "It needs more room than the server's disk has. Free some, and start again."
     except KeyboardInterrupt:
         job.update_if_held(state=Job.State.CANCELLED)
         raise

@@ -11,12 +11,11 @@ from jobs import presence
 from jobs.models import ACTIVE, Job
 from jobs.queues import DEFAULT_QUEUE, MODELS_QUEUE
 from jobs.registry import PERIODIC, queue_of
-from jobs.running import HEARTBEAT
+from jobs.running import HEARTBEAT, MAX_DEATHS
 from jobs.tasks import send
 
 LEASE = 5 * HEARTBEAT
 RESEND_AFTER = timedelta(seconds=10)
-MAX_DEATHS = 5
 
 
 def sweep() -> None:

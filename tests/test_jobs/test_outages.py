@@ -1,7 +1,9 @@
 import errno
 import logging
+import shutil
 import sqlite3
 import traceback
+from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
@@ -14,7 +16,7 @@ from annotation.views import work
 from jobs import control
 from jobs.models import Job
 from jobs.registry import HANDLERS
-from jobs.running import run_step
+from jobs.running import MAX_DEATHS, run_step
 
 pytestmark = pytest.mark.django_db
 
@@ -48,10 +50,24 @@ def full_database():
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "full"), full_database()])
 def test_a_job_waits_for_room_on_the_disk_however_long(monkeypatch, error):
     monkeypatch.setitem(HANDLERS, "test", failing(error))
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=4096))
     job = control.start("test", "thing:1")
-    with pytest.raises(type(error)):
-        run_step(job.pk)
+    for _ in range(MAX_DEATHS + 1):
+        with pytest.raises(type(error)):
+            run_step(job.pk)
     assert Job.objects.values_list("state", "lease", "deaths").get() == ("running", "", 0)
+
+
+def test_a_job_that_fills_the_disk_itself_gives_up(monkeypatch):
+    monkeypatch.setitem(HANDLERS, "test", failing(OSError(errno.ENOSPC, "full")))
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=2**30))
+    job = control.start("test", "thing:1")
+    for _ in range(MAX_DEATHS - 1):
+        with pytest.raises(OSError, match="full"):
+            run_step(job.pk)
+    run_step(job.pk)
+    job.refresh_from_db()
+    assert (job.state, "needs more room" in job.message) == ("failed", True)
 
 
 def test_a_query_that_the_database_refuses_fails_its_job_at_once(monkeypatch):
