@@ -172,11 +172,22 @@ def _label_values(
             if (value := label_value(cell, labels.map, outcomes[labels.outcome])) is not None:
                 values[cell] = value
         except InputError as error:
-            if cell.strip().casefold() in NO_VALUE:  # as R and pandas write an empty cell
+            if _is_no_label(cell, labels.map, outcomes[labels.outcome]):
                 continue
             place = table.place((cells == cell).arg_true()[0])
             raise InputError(f"{table.name}, {place}, “{cells.name}”: {error}") from error
     return values
+
+
+def _is_no_label(cell: str, value_map: dict[str, str], outcome: Outcome) -> bool:
+    """As R and pandas write an empty cell, unless it could stand for an option such as NA."""
+    options = [*(outcome.categories or ()), *outcome.labels.values()]
+    options += outcome.option_names.values()
+    return (
+        spelling(cell) in NO_VALUE
+        and spelling(cell) not in map(spelling, value_map)
+        and NO_VALUE.isdisjoint(map(spelling, options))
+    )
 
 
 def label_value(cell: str, value_map: dict[str, str], outcome: Outcome) -> Any:

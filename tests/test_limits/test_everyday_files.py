@@ -92,6 +92,30 @@ def test_na_in_a_column_of_labels_is_no_label_unless_it_is_mapped(db):
     assert labels == {"1.0": {"toxic": 1}, "n/a": {"toxic": 0}}
 
 
+def regions(cell, **column):
+    rubric = "name: a\nquestions: [{name: region, type: choice, options: [EU, NA]}]"
+    column |= {"name": "a", "column": "class", "outcome": "region"}
+    rows = [{"id": "1", "text": "Hi", "class": cell}]
+    return StudyFactory(rubrics={"a": rubric}, rows=rows, imported_labels=[column])
+
+
+def test_an_option_named_na_is_read(db):
+    regions("NA")
+    assert Label.objects.get().values == {"region": "NA"}
+
+
+@pytest.mark.parametrize(("cell", "map"), [("NA", {"1": "EU"}), ("N/A", {}), ("NaN", {})])
+def test_what_may_mean_an_option_named_na_is_never_dropped(db, cell, map):
+    with pytest.raises(InputError, match=f"“{cell}” is not"):
+        regions(cell, map=map)
+
+
+def test_a_mistake_in_the_map_s_entry_for_na_is_refused(db):
+    column = {"name": "a", "column": "class", "outcome": "toxic", "map": {"NA": "nno"}}
+    with pytest.raises(InputError, match="“nno” is not a value"):
+        StudyFactory(rows=[{"id": "1", "text": "Hi", "class": "na"}], imported_labels=[column])
+
+
 def test_demographics_that_have_been_through_pandas(db, tmp_path):
     study = make_study()
     (visitor := Visitor(study, link_to(study, "a" * 24))).press()
