@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 
+from accounts.browsers import remember
 from accounts.forms import ResetForm, SignInForm
 from accounts.models import User
 from accounts.passwords import mail_reset_links
@@ -19,6 +20,9 @@ class SignIn(LoginView):
     template_name = "accounts/sign_in.html"
     form_class = SignInForm
     redirect_authenticated_user = True
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        return remember(super().form_valid(form), form.get_user().get_username())
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
         if not getattr(self.request, "axes_locked_out", False):
@@ -34,7 +38,8 @@ def sign_in_by_link(request: HttpRequest, pk: int, token: str) -> HttpResponse:
     user = User.objects.filter(pk=pk, is_active=True).first()
     if user and SignInTokens().check_token(user, token):
         login(request, user, BACKEND)
-    elif request.user != user:
+        return remember(redirect("/"), user.username)
+    if request.user != user:
         context = {"spent": True, "form": SignInForm()}
         return render(request, "accounts/sign_in.html", context, status=403)
     return redirect("/")

@@ -8,7 +8,7 @@ from accounts.models import User
 class BearerToken(TokenAuthentication):
     keyword = "Bearer"
 
-    def authenticate_credentials(self, key: str) -> tuple[User, None]:
+    def authenticate_credentials(self, key: str) -> tuple[User, bool]:
         if (user := tokens.user_of(key)) is None:
             raise AuthenticationFailed("This token is unknown or revoked.")
-        return user, None
+        return user, True  # `request.auth`, by which the rate limits know a working token

@@ -14,6 +14,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from accounts import tokens
+from accounts.browsers import remember
 from accounts.forms import AddressForm
 from accounts.models import User
 from accounts.views import BACKEND
@@ -66,7 +67,7 @@ class ChoosePassword(PasswordResetConfirmView):
     def form_valid(self, form: Any) -> HttpResponse:
         named.unseat(named.participants_of(form.user))
         messages.success(self.request, "Your new password is set.")
-        return super().form_valid(form)
+        return remember(super().form_valid(form), form.user.username)
 
 
 @login_not_required

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from accounts.browsers import remember
 from accounts.forms import SignUpForm
 from accounts.models import User
 from accounts.views import BACKEND
@@ -29,9 +30,9 @@ def invitation(request: HttpRequest, key: str) -> HttpResponse:
     study, form, fault = found.study, SignUpForm(request.POST or None), ""
     try:
         if request.method == "POST" and _accept(request, found, form):
-            if study.allows(request.user, Right.ENTER):
-                return redirect("study", study.slug)
-            return redirect("studies")
+            may_enter = study.allows(request.user, Right.ENTER)
+            onward = redirect("study", study.slug) if may_enter else redirect("studies")
+            return remember(onward, request.user.get_username())
     except InputError as error:
         fault = str(error)
     context = {

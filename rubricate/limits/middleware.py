@@ -7,7 +7,9 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from accounts.browsers import known_as
 from accounts.passwords import network_of
+from accounts.tokens import digest
 from annotation.views.pages import key_of
 from rubricate.limits.allowance import Allowance
 from tabular import limits
@@ -24,6 +26,7 @@ class LimitsMiddleware:
         self.get_response = get_response
         self.rates = {name: Allowance(*rate) for name, rate in settings.RATE_LIMITS.items()}
         self.people = self.rates["person"]
+        self.tokens: set[str] = set()  # digests of the API tokens that worked when last sent
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
@@ -32,6 +35,10 @@ class LimitsMiddleware:
         at_work = route and route.view_name == WORK and response.status_code == 200
         if at_work and key not in self.people and "HX-Redirect" not in response:
             self.people.take(key)
+        if getattr(request, "auth", None):  # the API has accepted the token
+            self.tokens.add(_token_of(request))
+        elif response.status_code == 401:
+            self.tokens.discard(_token_of(request))
         return response
 
     def process_view(
@@ -43,8 +50,8 @@ class LimitsMiddleware:
         except ValueError:
             size = 0
         if request.path.startswith("/api/") and getattr(view, "csrf_exempt", False):
-            # The API asks who it is before it reads the body, and does its own counting.
-            return _api_refusal() if size > _upload_bytes() else None
+            # The API asks who it is before it reads the body.
+            return _api_refusal() if size > _upload_bytes() else self._count_api_stranger(request)
         researcher = getattr(view, "login_required", True) and request.user.is_authenticated
         may_upload = researcher and request.content_type == "multipart/form-data"
         if size > (_upload_bytes() if may_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE):
@@ -56,8 +63,17 @@ class LimitsMiddleware:
         elif (key := key_of(request)) in self.people:
             wait = self.people.take(key)
         else:
-            wait = self.rates["address"].take(network_of(request))
+            wait = self.rates["address"].take(_whence(request))
         return _too_many(request, wait) if wait else self._count_entry(request)
+
+    def _count_api_stranger(self, request: HttpRequest) -> HttpResponse | None:
+        """The API counts its users itself."""
+        if _token_of(request) in self.tokens or request.user.is_authenticated:
+            return None
+        if not (seconds := math.ceil(self.rates["address"].take(network_of(request)))):
+            return None
+        detail = "Too many requests without a valid token have come from this address."
+        return JsonResponse({"detail": detail}, status=429, headers={"Retry-After": str(seconds)})
 
     def _count_entry(self, request: HttpRequest) -> HttpResponse | None:
         """Each consent form that is sent counts as a join, by link and from Prolific alike."""
@@ -69,9 +85,17 @@ class LimitsMiddleware:
             if wait := wait or self.rates["joins"].take(study):
                 return _too_many(request, wait, joining=True)
         elif route.view_name in SIGN_INS:
-            wait = self.rates["sign-ins from an address"].take(network_of(request))
+            wait = self.rates["sign-ins from an address"].take(_whence(request))
             return _too_many(request, wait) if wait else None
         return None
+
+
+def _token_of(request: HttpRequest) -> str:
+    return digest("".join(request.headers.get("Authorization", "").split()[1:]))
+
+
+def _whence(request: HttpRequest) -> str | None:
+    return known_as(request) or network_of(request)
 
 
 def _upload_bytes() -> int:

@@ -25,6 +25,7 @@ AUTH_PASSWORD_VALIDATORS = [
 # the class, and behind a proxy everyone.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_CLIENT_IP_CALLABLE = "accounts.passwords.network_of"
+AXES_USERNAME_CALLABLE = "accounts.browsers.counted_name"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False

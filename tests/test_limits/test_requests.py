@@ -8,6 +8,8 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from accounts import tokens
+from accounts.researchers import sign_in_path
 from annotation.models import Label, Participant
 from rubricate.limits import allowance
 from tests.factories import StudyFactory, texts
@@ -208,6 +210,36 @@ def test_researchers_and_sign_ins_are_counted(db, client, clock, allow):
     assert (refusal.status_code, "a secret" in refusal.text) == (429, False)
     client.force_login(StudyFactory().owner)
     assert [client.get("/").status_code for _ in range(3)] == [200, 200, 429]
+
+
+def test_a_flood_of_sign_ins_spares_a_known_browser(db, client, clock, allow):
+    allow("address", 2)
+    client.get(sign_in_path(StudyFactory().owner))
+    client.post("/sign-out/")
+    (flood := Client()).handler = client.handler
+    flood.cookies["rubricate_browser"] = "made:up"
+    assert [flood.post("/sign-in/").status_code for _ in range(2)] == [200, 429]
+    assert client.post("/sign-in/").status_code == 200
+
+
+def test_the_api_counts_strangers_by_address_and_spares_those_at_work(db, client, clock, allow):
+    allow("address", 3)
+    token = tokens.issue(user := StudyFactory().owner, "script")
+
+    def ask(secret, path="/api/studies/"):
+        return client.get(path, headers={"Authorization": f"Bearer {secret}"})
+
+    assert [ask(token).status_code for _ in range(5)] == [200] * 5
+    assert [ask("made-up", "/api/none/").status_code, ask("made-up").status_code] == [404, 401]
+    with CaptureQueriesContext(connection) as queries:
+        refusal = ask("made-up")
+    assert (refusal.status_code, refusal["Retry-After"], len(queries)) == (429, "1", 0)
+    assert "Too many" in refusal.json()["detail"]
+    assert ask(token).status_code == 200
+    tokens.revoke(user, "script")
+    assert [ask(token).status_code for _ in range(2)] == [401, 429]
+    client.force_login(user)
+    assert client.get("/api/studies/").status_code == 200
 
 
 def test_the_limits_add_no_query_to_a_save(db, settings):

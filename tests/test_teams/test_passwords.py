@@ -12,9 +12,9 @@ from django.test import Client
 
 from accounts import tokens
 from accounts.models import ApiToken
-from tests.factories import UserFactory
+from tests.factories import StudyFactory, UserFactory
 from tests.test_gold.helpers import command
-from tests.test_teams.helpers import PASSWORD, main_of, signed_in, words
+from tests.test_teams.helpers import PASSWORD, invite, main_of, sign_up, signed_in, words
 
 pytestmark = pytest.mark.django_db
 
@@ -55,6 +55,30 @@ def test_guessing_locks_one_name_at_one_address_for_a_while():
     assert attempt(classmate) == attempt(target, address="192.0.2.2") == 302
     AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=16))
     assert attempt(target) == 302
+
+
+@pytest.mark.parametrize("way", ["password", "link", "reset", "invitation"])
+def test_a_stranger_at_the_same_address_can_t_lock_out_a_known_browser(client, way):
+    if way == "invitation":
+        sign_up(client, invite(StudyFactory(), "annotator"), "coder")
+    elif way == "password":
+        client.post("/sign-in/", {"username": account(username="coder"), "password": PASSWORD})
+    else:
+        page = client.get(command("researcher", way, account(username="coder")).stdout.strip())
+        client.post(page.url, dict.fromkeys(NEW, PASSWORD))
+    client.post("/sign-out/")
+
+    def statuses(browser, *passwords):
+        sent = ({"username": "coder", "password": each} for each in passwords)
+        return [browser.post("/sign-in/", data).status_code for data in sent]
+
+    stranger = Client()  # who has an account, and so a known browser, of their own
+    stranger.post("/sign-in/", {"username": account(), "password": PASSWORD})
+    stranger.post("/sign-out/")
+    assert statuses(stranger, *"abcde", PASSWORD)[-2:] == [429, 429]
+    assert statuses(client, PASSWORD) == [302]
+    client.post("/sign-out/")
+    assert statuses(client, *"abcde", PASSWORD)[-3:] == [200, 429, 429]
 
 
 def test_an_ipv6_network_is_one_address_and_a_link_lifts_the_lock():
