@@ -9,6 +9,7 @@ from django.utils.text import slugify
 from accounts.guests import check_not_guest
 from accounts.models import User
 from annotation import quotas
+from annotation.logbook import Action, Actor, Via, record
 from annotation.models import Arm, Dataset, LabelSet, Membership, RubricVersion, Study
 from annotation.readiness import check_arms, check_ready
 from annotation.roles import Role
@@ -156,8 +157,11 @@ def close_study(study: Study) -> None:
 
 
 @transaction.atomic
-def copy_study(study: Study, owner: User, mark: str = "copy") -> Study:
-    """A draft with the same items, arms and settings, and none of the labels given in it."""
+def copy_study(study: Study, owner: User, mark: str = "copy", *, by: Actor | None = None) -> Study:
+    """A draft with the same items, arms and settings, and none of the labels given in it.
+
+    It is logged, as done `by` the new owner on a page by default: the copy has a log of its own.
+    """
     study.lock()  # or an import could replace its items, and purge them from under the copy
     taken = set(Study.objects.of(owner).values_list("name", flat=True))
     names = (f"{study.name[:85]} ({mark}{f' {n}' if n > 1 else ''})" for n in count(1))
@@ -168,6 +172,7 @@ def copy_study(study: Study, owner: User, mark: str = "copy") -> Study:
     copy = create_study(owner, settings, arms, study.dataset)
     copy.quality, copy.care = study.quality, study.care
     copy.save(update_fields=["quality", "care"])
+    record(study, by or Actor(owner, Via.PAGE), Action.EXPORT, f"items to the new study “{copy}”")
     return copy
 
 

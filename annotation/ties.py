@@ -70,8 +70,8 @@ def decide_tie(ballot: Ballot, item: int, user: User, value: Value, shown: str) 
     """`shown` is the `fingerprint` of the votes that they had in view."""
     ballot.study.lock()
     case = case_of(ballot, item)
-    if case.step is None and case.verdict.value == value:
-        return
+    if case.verdict.status in Kind.values and case.verdict.value == value:
+        return  # sent twice. For an item with a majority, this would tell an adjudicator its label
     if case.step is None:
         raise InputError("That tie was settled meanwhile, so your decision was not used.")
     if case.step != Kind.DECISION or shown != fingerprint(case.verdict):

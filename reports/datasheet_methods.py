@@ -6,7 +6,7 @@ from annotation.models import GoldSet
 from annotation.verdicts import DECISION, ESTIMATED, MAJORITY, TIE_BREAK, TIED
 from reports.wording import Figures, count, listed, number, selection, span
 
-RECRUITED = {"link": "through a link", "prolific": "on Prolific"}
+RECRUITED = {"link": "through a link", "team": "by personal invitation", "prolific": "on Prolific"}
 
 
 def paragraph(gold: GoldSet) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from django.db import transaction
 
 from annotation import quotas, studies
+from annotation.logbook import OPERATOR
 from annotation.models import Membership, Participant, Study
 from annotation.roles import Role
 from annotation.simulation.bot import Bot, Manner
@@ -16,13 +17,15 @@ def start_dry_run(study: Study) -> Study:
     """An open copy, for the same team. Only there do simulated raters count."""
     team = study.memberships.exclude(role=Role.ANNOTATOR).order_by("user__is_guest", "pk")
     first = team.filter(role=Role.OWNER)[0]
-    copy = studies.copy_study(study, first.user, "dry run")
+    copy = studies.copy_study(study, first.user, "dry run", by=OPERATOR)
     Membership.objects.bulk_create(
         Membership(study=copy, user_id=other.user_id, role=other.role)
         for other in team.exclude(pk=first.pk)
     )
     copy.is_demo = copy.is_dry_run = True
-    copy.save(update_fields=["is_demo", "is_dry_run"])
+    if copy.recruitment == "team":  # bots have no accounts
+        copy.recruitment = "link"
+    copy.save(update_fields=["is_demo", "is_dry_run", "recruitment"])
     studies.open_study(copy)
     return copy
 

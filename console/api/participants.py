@@ -69,6 +69,7 @@ class Participants(Endpoint):
             people = people.filter(arm=find_arm(study, query.arm))
         page = Page(people, query)
         page.rows = roster.records_of(page.rows)
+        self.log_reading(study, "participants")
         return page.response(self.request, ParticipantSerializer)
 
 

@@ -197,7 +197,7 @@ class Copy(StudyEndpoint):
     @operation("copy_study", Right.CHANGE, {201: StudySerializer})
     def post(self, study: Study) -> Response:
         """A new draft with the same items, arms and settings."""
-        return self.show(studies.copy_study(study, self.user), 201)
+        return self.show(studies.copy_study(study, self.user, by=self.actor), 201)
 
 
 class StudyFile(Endpoint):

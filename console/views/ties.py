@@ -37,6 +37,8 @@ def queue(request: HttpRequest, study: Study, source: int, outcome: str) -> Http
         if action == "save":
             form = TaskForm(ballot.arm.rubric.parsed, [item.fields], data=request.POST)
             if (answers := form.clean()) is None:
+                if not ties.case_of(ballot, item.pk).step:  # an adjudicator may read no others
+                    raise InputError("That item is not tied, so it needs no label.")
                 return _render(request, ballot, item, "blind", form=form)
             if ties.break_tie(ballot, item.pk, user, answers[0]):
                 query["undo"] = item.pk

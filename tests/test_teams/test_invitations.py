@@ -185,3 +185,16 @@ def test_commands_manage_a_team(client):
     assert "at most 200" in command("team", "invite", study.slug, "reader", "--count", 200).stderr
     paid = StudyFactory(recruitment="prolific")
     assert "Only people from Prolific" in command("team", "invite", paid.slug, "annotator").stderr
+
+
+@pytest.mark.parametrize(
+    "sent", [{"action": "save"}, {"action": "decide", "value": "1"}, {"action": "undo"}]
+)
+def test_an_adjudicator_learns_nothing_of_an_item_that_was_never_tied(sent):
+    study = voted([[1, 0], [1, 1], [0, 0]])
+    judge = Researcher(study, member(study, "adjudicator")).open(url("study", study))
+    queue, pages = judge.click("Break 1 tie").address, set()
+    for item in study.items().order_by("row")[1:]:
+        pages.add(judge.send((queue, sent | {"item": item.pk})).text)
+        assert item.fields["text"] not in judge.html
+    assert len(pages) == 1

@@ -55,6 +55,14 @@ def test_what_a_token_does_is_logged_under_its_user(client):
     assert list(done) == [("lead", "api", each) for each in ("export", "exclude", "seal", "delete")]
 
 
+def test_paging_through_a_table_is_logged_once(client):
+    study = StudyFactory()
+    client.force_login(study.owner)
+    for table in ("items", "labels", "participants") * 2:
+        client.get(f"/api/studies/{study.slug}/{table}/")
+    assert [deed.split()[1] for _, _, deed in entries()] == ["items,", "labels,", "participants,"]
+
+
 def test_the_key_file_and_imported_labels(tmp_path):
     study = make_study(owner=UserFactory(username="lead"))
     signed_in(study.owner).post(url("prolific-key", study))
@@ -90,3 +98,12 @@ def test_it_outlives_the_study_for_its_owners_and_the_operator():
     assert shown(second, action="exclude") == expected[-1:]
     assert shown(helper) == shown(UserFactory()) == []
     assert json.loads(command("log", "--json").stdout)[-1]["what"] == "the study"
+
+
+def test_a_copy_takes_the_items_out_of_the_owner_s_sight():
+    study = StudyFactory(name="Pilot")
+    helper = member(study, "researcher", username="helper", is_guest=False)
+    signed_in(helper).post(url("study-copy", study))
+    assert shown(study.owner) == [
+        ["helper by page", "Pilot", "Exported items to the new study “Pilot (copy)”"]
+    ]

@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from annotation.models import Label, Participant, Rater
 from tests.factories import StudyFactory, UserFactory
 from tests.people import Person
-from tests.test_gold.helpers import command
+from tests.test_gold.helpers import command, seal, voted
 from tests.test_teams.helpers import (
     PASSWORD,
     Named,
@@ -126,3 +126,15 @@ def test_erasing_takes_the_name_too(study):
     person = Named(study, member(study, "annotator")).start().answer(toxic="no").participant
     signed_in(study.owner).post(url("study-erase", study, person.pk), {"sure": "on"})
     assert list(Rater.objects.values_list("name", "user")) == [("P002", None)]
+
+
+def test_a_study_for_the_team_has_a_dry_run(study):
+    result = command("simulate", study.slug, "--bots", 2, "--vanishing", 0)
+    assert result.exit_code == 0, result.output
+    assert Label.objects.filter(rater__simulated=True).count() == 10
+
+
+def test_the_datasheet_says_that_the_team_was_invited():
+    seal(study := voted([[1, 1]], recruitment="team"))
+    datasheet = command("gold", "datasheet", study.slug).stdout
+    assert "participants by personal invitation, who used" in datasheet
