@@ -76,12 +76,13 @@ def _items(items: Figures) -> Iterator[str]:
         [
             ("File", items["file"]),
             ("Its SHA-256", items["checksum"]),
+            ("How the file was made", items.get("origin")),
             (
                 "In the study",
                 f"{count(items['n_items'], 'item')} in {count(items['n_tasks'], 'task')}",
             ),
             ("Selection", items.get("selection") and selection(items["selection"])),
-            ("Sampling from the file" if items.get("selection") else "Sampling", sampled),
+            ("Sampling from the file", sampled),
         ]
     )
 

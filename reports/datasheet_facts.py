@@ -75,6 +75,7 @@ def _items(ballot: Ballot) -> dict[str, Any]:
     return {
         "file": str(dataset),
         "selection": dataset.selection,
+        "origin": dataset.spec["items"].get("origin") or "",
         "seed": dataset.spec["items"].get("seed", 0),
         **{key: getattr(dataset, key) for key in ("checksum", "n_rows", "n_items", "n_tasks")},
     }
