@@ -11,9 +11,10 @@ CELLS = ["", " ", "a", "id", "text", " é ", "1", "\x1c", "#", '""', '"a,;\t"', 
 FAULTS = ['a"b', '"a"b', '"', "\r", "\n", '"a\r\nb"', ",", "\ufeff", "\0"]
 
 
-def outcome(text, shortest):
+def outcome(text, shortest, piece=regular.PIECE):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(regular, "SHORTEST_TEXT", shortest)
+        patch.setattr(regular, "PIECE", piece)
         try:
             table = delimited.read_delimited("a.csv", text)
         except InputError as error:
@@ -31,7 +32,15 @@ def outcome(text, shortest):
 )
 def test_both_readers_agree(rows, above, separator, newline, complete):
     text = above + newline.join(map(separator.join, [("id", "text"), *rows])) + newline * complete
-    assert outcome(text, 0) == outcome(text, 10**9)
+    assert outcome(text, 0) == outcome(text, 0, piece=1) == outcome(text, 10**9)
+
+
+@pytest.mark.parametrize("start", ["x^", "\ufeff", '"a\nb\n"'])
+def test_a_piece_may_start_with_anything(monkeypatch, start):
+    monkeypatch.setattr(regular, "SHORTEST_TEXT", 0)
+    monkeypatch.setattr(regular, "PIECE", 1)
+    table = regular.read_regular("a.csv", "id,text\n" + f"{start},1\n" * 2, ",", ["id", "text"])
+    assert table.frame.rows() == [(start.strip('"'), "1")] * 2
 
 
 def test_a_large_regular_file_takes_the_quick_way():
