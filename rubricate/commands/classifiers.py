@@ -2,15 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from rubricate.bootstrap import start_django
+from rubricate.bootstrap import start_on
 from rubricate.printing import as_json_option, print_table
-
-if TYPE_CHECKING:
-    from annotation.models import Study
 
 MODEL_COLUMNS = ["name", "outcome", "labels", "accuracy", "baseline_accuracy", "macro_f1"]
 
@@ -33,7 +29,7 @@ def list_all(slug: str, as_json: bool) -> None:
 
     Example: rubricate classifiers list tweets
     """
-    study = _study(slug)
+    study = start_on(slug)
     from training.classifiers import of_study, summarise
     from training.distilling import summary
 
@@ -58,7 +54,7 @@ def download(slug: str, name: str, output: Path) -> None:
 
     Example: rubricate classifiers download tweets "roberta-base on original" --output model.zip
     """
-    study = _study(slug)
+    study = start_on(slug)
     from annotation.logbook import OPERATOR
     from tabular.write import save_pieces
     from training.distilling.download import zipped
@@ -76,15 +72,8 @@ def remove(slug: str, name: str) -> None:
 
     Example: rubricate classifiers remove tweets toxic-bert
     """
-    study = _study(slug)
+    study = start_on(slug)
     from annotation.logbook import OPERATOR
     from training.removing import find, remove
 
     remove(find(study, name), OPERATOR)
-
-
-def _study(slug: str) -> "Study":
-    start_django()
-    from annotation.studies import find_study
-
-    return find_study(slug)

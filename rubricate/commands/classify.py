@@ -1,12 +1,10 @@
 """`rubricate classify`"""
 
-import json
-
 import click
 
-from rubricate.bootstrap import start_django
+from rubricate.bootstrap import start_on
 from rubricate.commands.train import PROGRESS, field_option
-from rubricate.printing import as_json_option, print_table
+from rubricate.printing import as_json_option, print_row
 from tabular.errors import InputError
 
 
@@ -45,13 +43,12 @@ def classify(
         raise InputError("Name the outcome with --outcome, or a trained model's study with --from.")
     if bad := [pair for pair in pairs if "=" not in pair]:
         raise InputError(f"Write --map as LABEL=VALUE, not “{bad[0]}”.")
-    start_django()
+    study = start_on(slug)
     from annotation.studies import find_study
     from rubricate.job_progress import watching
     from training import allowed, classifiers
     from training.distilling import starting
 
-    study = find_study(slug)
     if home:
         classifier = classifiers.add_trained(study, starting.find(find_study(home), model))
     else:
@@ -61,8 +58,4 @@ def classify(
         )
     with watching(study.subject, PROGRESS):
         classifiers.run_here(classifier)
-    row = classifiers.summarise(classifier)
-    if as_json:
-        click.echo(json.dumps(row))
-    else:
-        print_table(list(row), [list(row.values())])
+    print_row(classifiers.summarise(classifier), as_json)

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rubricate.bootstrap import start_django
+from rubricate.bootstrap import start_on
 from rubricate.printing import as_json_option, print_table
 
 if TYPE_CHECKING:
-    from annotation.models import Study
     from reception.models import Scorer
 
 study_argument = click.argument("slug", metavar="STUDY")
@@ -37,7 +36,7 @@ def moderate(slug: str, connection: str | None, as_json: bool) -> None:
 
     Example: rubricate scores moderate threads --connection openai
     """
-    study = _study(slug)
+    study = start_on(slug)
     from reception.scoring.moderation import moderator
 
     _run([moderator(study, connection)], as_json)
@@ -56,7 +55,7 @@ def classify(slug: str, model: str, label: str, name: str, as_json: bool) -> Non
 
     Example: rubricate scores classify threads --model unitary/toxic-bert
     """
-    study = _study(slug)
+    study = start_on(slug)
     from training import allowed, scorer
 
     _run([scorer.add(study, allowed.for_operator(model), label, name)], as_json)
@@ -86,7 +85,7 @@ def import_scores(
 
     Example: rubricate scores import threads perspective.csv --column TOXICITY --name Perspective
     """
-    study = _study(slug)
+    study = start_on(slug)
     from reception.scoring.importing import from_items, from_table
     from tabular.read import read_table
 
@@ -104,7 +103,7 @@ def list_scorers(slug: str, as_json: bool) -> None:
 
     Example: rubricate scores list threads
     """
-    study = _study(slug)
+    study = start_on(slug)
     from reception.scoring.scorers import scorers_of
 
     _print(list(scorers_of(study)), as_json)
@@ -118,19 +117,12 @@ def remove(slug: str, name: str) -> None:
 
     Example: rubricate scores remove threads Perspective
     """
-    study = _study(slug)
+    study = start_on(slug)
     from annotation import logbook
     from reception.scoring import scorers
 
     scorers.remove(scorers.find(study, name))
     logbook.record(study, logbook.OPERATOR, logbook.Action.DELETE, f"the scorer “{name}”")
-
-
-def _study(slug: str) -> "Study":
-    start_django()
-    from annotation.studies import find_study
-
-    return find_study(slug)
 
 
 def _run(made: list["Scorer"], as_json: bool) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from rubricate.bootstrap import start_django
+from rubricate.bootstrap import start_on
 from rubricate.printing import as_json_option, print_table, printable
 from training.distilling.plan import Plan
 
@@ -54,7 +54,7 @@ def train(
 
     Example: rubricate train tweets --labels original --outcome toxic --keep 400
     """
-    start_django()
+    study = start_on(slug)
     from annotation.studies import find_study
     from rubricate.job_progress import watching
     from training import allowed
@@ -63,7 +63,6 @@ def train(
     from training.distilling.summary import contenders, summarise
     from training.models import TFIDF
 
-    study = find_study(slug)
     model = starting.create(
         starting.find_teacher(study, labels),
         outcome,

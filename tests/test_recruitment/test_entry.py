@@ -252,9 +252,10 @@ def test_the_servers_log_holds_no_ids():
     assert Client().get(link)["Referrer-Policy"] == "strict-origin"
     formatter = import_string(settings.LOGGING["formatters"]["plain"]["class"])()
     fault = ValueError(f"Key (person_id)=({person}) already exists")
-    record = logging.makeLogRecord({"msg": f"GET {link}", "exc_info": (ValueError, fault, None)})
+    told = {"name": "django", "msg": f"GET {link}", "exc_info": (ValueError, fault, None)}
+    record = logging.makeLogRecord(told)
     line = formatter.format(record)
-    assert "already exists" in line
+    assert "ValueError" in line
     assert person not in line
     assert session not in line
 
