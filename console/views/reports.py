@@ -14,9 +14,8 @@ from console.access import actor, study_view
 from console.downloads import attached
 from reports import downloads
 from reports.ask import Ask
-from reports.charts import Plot
 from reports.charts.canvas import NARROW, WIDE
-from reports.document import Document
+from reports.document import Document, plot_in
 from reports.freshness import Answer, answer, stored
 from reports.pages import PAGES
 from reports.sources import peers_among
@@ -103,8 +102,7 @@ def picture(request: HttpRequest, study: Study, page: str, name: str) -> HttpRes
     from reports.charts.rendering import render as draw
 
     found = Answer(stored(ask_of(request, study, page)))
-    plot = found.document.exhibits.get(name) if found.document else None
-    if not isinstance(plot, Plot):
+    if (plot := plot_in(found.report.document, name)) is None:
         raise Http404
     width = NARROW if "narrow" in request.GET else WIDE
     response = HttpResponse(draw(plot, "svg", width, dark="dark" in request.GET), "image/svg+xml")
