@@ -13,6 +13,7 @@ from annotation.models import (
     Dataset,
     Item,
     Label,
+    LabelSet,
     LabelUpload,
     Quota,
     Rater,
@@ -21,7 +22,6 @@ from annotation.models import (
 )
 from annotation.models.studies import new_token
 from jobs import control
-from jobs.models import Job
 
 BATCH = 900
 
@@ -35,7 +35,7 @@ def delete_study(study: Study) -> None:
     study.lock()
     study.state, study.slug = Study.State.DELETED, f"deleted-{new_token()}"
     study.save(update_fields=["state", "slug"])
-    for job in Job.objects.filter(subject__regex=rf"^{study.subject}(:|$)"):
+    for job in control.under(study.subject):
         control.cancel(job)
     discard_upload(study)
     discard_upload(study, LabelUpload)
@@ -56,6 +56,13 @@ def new_holder(name: str) -> Dataset:
         **{key: [] for key in ("fields", "shared_fields", "hidden_columns")},
         **dict.fromkeys(("n_rows", "n_items", "n_tasks"), 0),
     )
+
+
+def take_out(label_sets: QuerySet[LabelSet], name: str) -> Dataset:
+    """They leave their study at once. Discarding the holder that is returned removes their rows."""
+    holder = new_holder(name)
+    label_sets.update(study=None, arm=None, dataset=holder)
+    return holder
 
 
 def discard_dataset(dataset_id: int | None) -> None:

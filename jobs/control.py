@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from jobs.models import ACTIVE, Job
 from jobs.running import run_step
@@ -44,6 +45,17 @@ def cancel_latest(kind: str, subject: str) -> None:
 
 def latest(kind: str, subject: str) -> Job | None:
     return Job.objects.filter(kind=kind, subject=subject).order_by("pk").last()
+
+
+def under(subject: str) -> QuerySet[Job]:
+    """The jobs of a subject, and of its parts."""
+    return Job.objects.filter(Q(subject=subject) | Q(subject__startswith=f"{subject}:"))
+
+
+def latest_of_each(jobs: QuerySet[Job]) -> dict[str, Job]:
+    """By subject. Read them before what they work on: a job that ends in between must not leave
+    a page at rest on old figures."""
+    return {job.subject: job for job in jobs.order_by("pk")}
 
 
 def _active_job(kind: str, subject: str, params: dict[str, Any]) -> Job:

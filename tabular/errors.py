@@ -2,8 +2,10 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
+T = TypeVar("T")
 CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -28,3 +30,10 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     if not names:
         return "There are none to choose from."
     return f"Choose from: {', '.join(names[:20])}{', …' if len(names) > 20 else '.'}"
+
+
+def pick(name: str, known: Mapping[str, T], lacks: str) -> T:
+    """The one of that name. `lacks` begins the refusal, as in "There is no scorer"."""
+    if name not in known:
+        raise InputError(f"{lacks} “{name}”. {did_you_mean(name, known)}")
+    return known[name]

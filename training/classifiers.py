@@ -123,6 +123,12 @@ def add_trained(study: Study, model: TrainedModel) -> Classifier:
     )
 
 
+def check_allowed(classifier: Classifier) -> None:
+    """Before a researcher has it run again: it may have come with an archive."""
+    if classifier.pretrained:
+        allowed.for_researcher("classifiers", classifier.pretrained)
+
+
 def run(classifier: Classifier, *, here: bool = False) -> Job:
     """Label what is missing. `here` waits, and needs no worker."""
     begin = control.run_here if here else control.start
@@ -150,8 +156,6 @@ def remove(classifier: Classifier) -> None:
     classifier.study.lock()
     Job.objects.filter(subject=classifier.subject).delete()
     if labels := LabelSet.objects.filter(classifier=classifier):
-        holder = deleting.new_holder(classifier.name)
-        labels.update(study=None, arm=None, dataset=holder)
-        deleting.discard_dataset(holder.pk)
+        deleting.discard_dataset(deleting.take_out(labels, classifier.name).pk)
         classifier.study.touch()
     classifier.delete()

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from annotation import logbook
 from annotation.models import Study
-from tabular.errors import InputError, did_you_mean
+from tabular.errors import pick
 from training import classifiers
 from training.distilling import starting
 from training.models import Classifier, TrainedModel
@@ -14,9 +14,7 @@ def find(study: Study, name: str) -> TrainedModel | Classifier:
     """A trained model stands for its rater too."""
     found: list[TrainedModel | Classifier] = [*study.classifiers.all(), *study.trained_models.all()]
     by_name = {each.name: each for each in found}
-    if name not in by_name:
-        raise InputError(f"“{study}” has no classifier “{name}”. {did_you_mean(name, by_name)}")
-    return by_name[name]
+    return pick(name, by_name, f"“{study}” has no classifier")
 
 
 @transaction.atomic

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from annotation import deleting
 from annotation.models import ImportedSet, LabelSet, Study
-from tabular.errors import InputError, did_you_mean
+from tabular.errors import pick
 
 
 def imported_sets(study: Study) -> list[ImportedSet]:
@@ -14,18 +14,15 @@ def imported_sets(study: Study) -> list[ImportedSet]:
 
 def find_set(study: Study, name: str) -> LabelSet:
     sets = {origin.label_set.name: origin.label_set for origin in imported_sets(study)}
-    if name not in sets:
-        raise InputError(f"“{study}” has no imported set “{name}”. {did_you_mean(name, sets)}")
-    return sets[name]
+    return pick(name, sets, f"“{study}” has no imported set")
 
 
 def remove_set(study: Study, label_set: LabelSet, *, wait: bool = False) -> None:
     """It vanishes at once. Its rows go in short batches: in a job or, with `wait`, here."""
     with transaction.atomic():
         study.lock()
-        holder = deleting.new_holder(label_set.name)
         own = LabelSet.objects.filter(pk=label_set.pk, study=study, kind=LabelSet.Kind.IMPORT)
-        own.update(study=None, arm=None, dataset=holder)
+        holder = deleting.take_out(own, label_set.name)
         study.touch()
         if not wait:
             deleting.discard_dataset(holder.pk)

@@ -145,8 +145,7 @@ class ResumeTraining(Endpoint):
     @operation("resume_training", Right.CHANGE, {202: TrainedModelSerializer}, spends=DEED)
     def post(self, study: Study, id: int) -> Response:
         """Go on with a training that was cancelled or failed."""
-        if not (model := _model(study, id)).is_tfidf:
-            allowed.for_researcher("encoders", model.base_model)
+        starting.check_allowed(model := _model(study, id))
         starting.start(model)
         return show_row(self.request, study, model, TrainedModelSerializer, 202)
 
@@ -199,7 +198,6 @@ class ResumeClassifier(Endpoint):
     @operation("resume_classifier", Right.CHANGE, {202: ClassifierSerializer}, spends=DEED)
     def post(self, study: Study, id: int) -> Response:
         """Label what is missing."""
-        if (found := _classifier(study, id)).pretrained:
-            allowed.for_researcher("classifiers", found.pretrained)
+        classifiers.check_allowed(found := _classifier(study, id))
         classifiers.run(found)
         return show_row(self.request, study, found, ClassifierSerializer, 202)

@@ -15,6 +15,7 @@ from console.api.errors import FieldError
 from console.api.jobs import JobSerializer, accepted
 from console.api.paging import Page, Paging, page_of
 from console.api.rubrics import OutcomeSerializer
+from console.downloads import MARKDOWN
 from reports.datasheet import datasheet
 from reports.gold import MAX_NOTE, start_sealing
 from tabular.errors import InputError
@@ -81,7 +82,7 @@ class Datasheet(Endpoint):
     def get(self, study: Study, number: int) -> HttpResponse:
         """A sealed set’s datasheet, in Markdown."""
         gold = one(study.gold_sets.all(), "gold set", number=number)
-        return HttpResponse(datasheet(gold), "text/markdown; charset=utf-8")
+        return HttpResponse(datasheet(gold), MARKDOWN)
 
 
 def _check_no_ties(ballot: Ballot) -> None:

@@ -1,6 +1,6 @@
 from typing import Any, Literal
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -79,8 +79,7 @@ def show_row(
 
 
 def _latest(rows: list[Any]) -> dict[str, Job]:
-    jobs = Job.objects.filter(subject__in=[row.subject for row in rows]).order_by("pk")
-    return {job.subject: job for job in jobs}
+    return control.latest_of_each(Job.objects.filter(subject__in=[row.subject for row in rows]))
 
 
 def described(request: Request, study: Study, job: Job | None) -> object:
@@ -92,15 +91,13 @@ def accepted(request: Request, study: Study, job: Job) -> Response:
     return Response(described(request, study, job), 202, headers={"Location": address})
 
 
-def _jobs_of(study: Study) -> QuerySet[Job]:
-    return Job.objects.filter(Q(subject=study.subject) | Q(subject__startswith=f"{study.subject}:"))
-
-
 class Jobs(Endpoint):
     @operation("list_jobs", Right.READ, page_of(JobSerializer))
     def get(self, study: Study, query: JobQuery) -> Response:
         """The study’s background work, oldest first."""
-        page = Page(_jobs_of(study).filter(**query.filters(kind="kind", state="state")), query)
+        page = Page(
+            control.under(study.subject).filter(**query.filters(kind="kind", state="state")), query
+        )
         return page.response(self.request, JobSerializer, study=study)
 
 
@@ -108,14 +105,16 @@ class OneJob(Endpoint):
     @operation("get_job", Right.READ, {200: JobSerializer})
     def get(self, study: Study, id: int) -> Response:
         """A job’s progress or, if it has failed, the cause."""
-        return Response(described(self.request, study, one(_jobs_of(study), "job", pk=id)))
+        return Response(
+            described(self.request, study, one(control.under(study.subject), "job", pk=id))
+        )
 
 
 class Cancel(Endpoint):
     @operation("cancel_job", Right.CHANGE, {200: JobSerializer})
     def post(self, study: Study, id: int) -> Response:
         """Stop an import, a sealing, a training, a classifier or an estimator."""
-        job = one(_jobs_of(study), "job", pk=id)
+        job = one(control.under(study.subject), "job", pk=id)
         if job.kind not in CANCELLED_HERE:
             raise InputError(
                 "This job is not cancelled here. An LLM run has its own address for it."

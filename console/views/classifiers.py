@@ -14,7 +14,7 @@ from annotation.roles import Right
 from console.access import actor, needs, researcher, study_view
 from console.forms.classifiers import MappingForm, PretrainedForm, TrainForm
 from console.views.llm import may_run
-from jobs.models import Job
+from jobs import control
 from tabular.errors import InputError
 from training import allowed, classifiers, extra, heads, removing
 from training.distilling import starting
@@ -25,11 +25,8 @@ DEED = "run or train models"
 @require_safe
 @study_view
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
-    # The jobs first: one that ends meanwhile must not leave the page at rest on old counts.
-    own = Job.objects.filter(
-        kind__in=[starting.KIND, classifiers.KIND], subject__startswith=f"{study.subject}:"
-    )
-    jobs = {job.subject: job for job in own.order_by("pk")}
+    own = control.under(study.subject).filter(kind__in=[starting.KIND, classifiers.KIND])
+    jobs = control.latest_of_each(own)
     trained = list(study.trained_models.defer("seen").reverse())
     raters = {each: jobs.get(each.subject) for each in classifiers.of_study(study).reverse()}
     rater_of = {each.trained_id: (each, job) for each, job in raters.items()}
@@ -98,8 +95,7 @@ def model_action(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     match request.POST.get("action"):
         case "run":
             check_not_guest(researcher(request), DEED)
-            if not model.is_tfidf:
-                allowed.for_researcher("encoders", model.base_model)
+            starting.check_allowed(model)
             starting.start(model)
         case "label":
             check_not_guest(researcher(request), DEED)
@@ -122,8 +118,7 @@ def rater_action(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
     match request.POST.get("action"):
         case "run":
             check_not_guest(researcher(request), DEED)
-            if classifier.pretrained:
-                allowed.for_researcher("classifiers", classifier.pretrained)
+            classifiers.check_allowed(classifier)
             classifiers.run(classifier)
         case "stop":
             classifiers.stop(classifier)

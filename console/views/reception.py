@@ -7,15 +7,16 @@ from django.contrib import messages
 from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.guests import check_not_guest
 from annotation import logbook, uploads
 from annotation.models import Study
 from console.access import actor, researcher, study_view
+from console.downloads import attached
 from console.views.llm import may_run
 from console.views.reports import ask_of
+from jobs import control
 from jobs.models import Job
 from llm_autolabel import connections
 from reception.models import Score, Scorer
@@ -37,9 +38,8 @@ def scorer_list(request: HttpRequest, study: Study) -> HttpResponse:
         for scorer in _add(request, study):
             scorers.run(scorer)
         return redirect("study-scorers", study.slug)
-    # The jobs first: one that ends meanwhile must not leave the page at rest on old counts.
-    own = Job.objects.filter(subject__startswith=f"{study.subject}:scorer-").order_by("pk")
-    jobs, found = {job.subject: job for job in own}, list(scorers.scorers_of(study))
+    own = Job.objects.filter(subject__startswith=f"{study.subject}:scorer-")
+    jobs, found = control.latest_of_each(own), list(scorers.scorers_of(study))
     failed = Score.objects.filter(scorer__in=[s for s in found if s.n_failed], numbers=None)
     reasons = failed.values_list("scorer", "failure").annotate(n=Count("pk")).order_by("-n")[:100]
     rows = [
@@ -91,9 +91,8 @@ def download(request: HttpRequest, study: Study, format: str) -> HttpResponseBas
     body = list(pieces) if format == "xlsx" else pieces
     name = ask.text("group") if ask.text("group") in GROUPS else "ponos"
     logbook.record(study, actor(request), logbook.Action.EXPORT, f"messages as {format}")
-    disposition = content_disposition_header(True, f"{study.slug}-{name}.{format}")
-    headers = {"Content-Type": FORMATS[format], "Content-Disposition": disposition}
-    return StreamingHttpResponse(body, headers=headers)
+    response = StreamingHttpResponse(body, content_type=FORMATS[format])
+    return attached(response, f"{study.slug}-{name}.{format}")
 
 
 @require_POST

@@ -12,7 +12,7 @@ from annotation.models import Study
 from jobs import control
 from jobs.models import Job
 from reception.models import Score, Scorer
-from tabular.errors import InputError, did_you_mean
+from tabular.errors import InputError, pick
 
 MOST = 20
 
@@ -38,9 +38,7 @@ def stamp(study: Study) -> str:
 
 def find(study: Study, name: str) -> Scorer:
     by_name = {scorer.name: scorer for scorer in scorers_of(study)}
-    if name not in by_name:
-        raise InputError(f"There is no scorer “{name}”. {did_you_mean(name, by_name)}")
-    return by_name[name]
+    return pick(name, by_name, "There is no scorer")
 
 
 @transaction.atomic

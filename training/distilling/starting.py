@@ -11,7 +11,7 @@ from criteria import Outcome
 from jobs import control
 from jobs.models import Job
 from reports.sources import Source, sources_of
-from tabular.errors import InputError, did_you_mean
+from tabular.errors import InputError, pick
 from training import allowed, classifiers, texts
 from training.distilling.plan import Plan
 from training.models import TFIDF, TrainedModel
@@ -30,9 +30,7 @@ def stamp(study: Study) -> str:
 
 def find(study: Study, name: str) -> TrainedModel:
     by_name = {model.name: model for model in finished(study)}
-    if name not in by_name:
-        raise InputError(f"“{study}” has no trained model “{name}”. {did_you_mean(name, by_name)}")
-    return by_name[name]
+    return pick(name, by_name, f"“{study}” has no trained model")
 
 
 def teachers(study: Study) -> list[Source]:
@@ -46,9 +44,7 @@ def learnable(source: Source) -> dict[str, Outcome]:
 
 def find_teacher(study: Study, name: str) -> Source:
     by_name = {source.name: source for source in sources_of(study)}
-    if name not in by_name:
-        raise InputError(f"“{study}” has no label set “{name}”. {did_you_mean(name, by_name)}")
-    return by_name[name]
+    return pick(name, by_name, f"“{study}” has no label set")
 
 
 @transaction.atomic
@@ -90,6 +86,12 @@ def source_of(model: TrainedModel) -> Source:
         if source.label_set.pk == model.source_id and model.outcome in learnable(source):
             return source
     raise InputError(f"“{model.source_name}”, or its outcome “{model.outcome}”, has been removed.")
+
+
+def check_allowed(model: TrainedModel) -> None:
+    """Before a researcher has it trained again: it may have come with an archive."""
+    if not model.is_tfidf:
+        allowed.for_researcher("encoders", model.base_model)
 
 
 def start(model: TrainedModel) -> Job:
