@@ -24,6 +24,9 @@ GRACE_SECONDS = 5
 MODELS_IDLE_SECONDS = 120
 MODELS_WANTED = "models-wanted"  # a file that the sweep makes in RUBRICATE_HOME
 LINK_VARIABLE = "RUBRICATE_SIGN_IN_LINK"
+# glibc would keep a heap for each thread, and the memory of a finished report's arrays.
+FEW_HEAPS = ("/usr/bin/env", "MALLOC_ARENA_MAX=2")
+GIVING_BACK = (*FEW_HEAPS, "MALLOC_MMAP_THRESHOLD_=131072")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -39,6 +42,7 @@ def check_port_is_free(host: str, port: int) -> None:
 
 def web_command(host: str, port: int, processes: int) -> list[str]:
     return [
+        *FEW_HEAPS,
         *(sys.executable, "-P", "-m", "granian", "rubricate.wsgi:application"),
         *("--interface", "wsgi", "--host", host, "--port", str(port), "--no-ws"),
         *("--workers", str(processes), "--blocking-threads", "8", "--respawn-failed-workers"),
@@ -48,6 +52,7 @@ def web_command(host: str, port: int, processes: int) -> list[str]:
 
 def worker_command(queue: str = DEFAULT_QUEUE, threads: int = 4) -> list[str]:
     return [
+        *(GIVING_BACK if queue == DEFAULT_QUEUE else ()),  # it would slow training
         *(sys.executable, "-P", "-m", "celery", "--quiet", "--skip-checks"),
         *("--app", "rubricate.celery", "worker"),
         *("--pool", "threads", "--concurrency", str(threads), "--queues", queue),
@@ -133,7 +138,6 @@ def _start(command: list[str]) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         command,
         cwd=os.environ["RUBRICATE_HOME"],
-        env={"MALLOC_ARENA_MAX": "2", **os.environ},  # glibc would keep a heap for each thread
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,  # banners; logs go to standard error
     )
