@@ -92,9 +92,9 @@ class Ask:
 
     @cached_property
     def sources(self) -> list[Source]:
-        """The study's label sets, then the arms of its peers."""
-        others = (s for peer in self.peers for s in sources_of(peer, named=True) if s.is_arm)
-        return [*sources_of(self.study), *others]
+        """The study's label sets, then its peers' groups of people who answered an arm's rubric."""
+        others = (source for peer in self.peers for source in sources_of(peer, named=True))
+        return [*sources_of(self.study), *(s for s in others if s.is_group and s.rubric)]
 
     def labels(self, source: Source, part: str = "values") -> "Labels":
         """A source's labels that count, read once. `part` is "values" or "answers"."""
@@ -125,7 +125,8 @@ class Ask:
     def is_small(self) -> bool:
         if self.page.prepared and import_string(self.page.prepared)(self):
             return True
-        arms = LabelSet.objects.filter(study__in=self.peers, kind=LabelSet.Kind.PEOPLE)
+        kinds = [LabelSet.Kind.PEOPLE, LabelSet.Kind.IMPORT]
+        arms = LabelSet.objects.filter(study__in=self.peers, kind__in=kinds, arm__isnull=False)
         labels = Label.objects.filter(label_set__in=self.study.label_sets() | arms)
         return labels.values("pk")[: self.page.at_once_below].count() < self.page.at_once_below
 

@@ -110,6 +110,18 @@ def test_a_copy_is_compared_only_for_those_who_belong_to_it():
     assert "Nothing to compare yet" in reader.look().text(".empty")
 
 
+def test_a_copy_is_compared_with_answers_that_were_imported_into_its_pilot():
+    pilot = StudyFactory(rows=texts(20), name="pilot")
+    copy, answers = copy_study(pilot, pilot.owner), imported_set(pilot)
+    answers.arm = pilot.arms.get()
+    answers.save()
+    crowd(pilot, answers, 0.7)
+    crowd(copy, copy.arms.get().label_set, 0.9)
+    copy.owner = pilot.owner
+    names = Reader(copy, "compare").look().download()["groups"][0]["names"]
+    assert names == ["plain", "imported (pilot)"]
+
+
 def test_a_name_in_two_imported_groups_is_one_person():
     study = StudyFactory(rows=texts(6))
     for group in (imported_set(study, "before"), imported_set(study, "after")):
