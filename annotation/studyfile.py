@@ -79,6 +79,7 @@ class ItemsSpec(Strict):
     seed: int = Field(default=0, ge=0, lt=2**63)
     encoding: Cell | None = None
     sheet: Cell | None = None
+    origin: Prose | None = Field(default=None, max_length=20_000)  # how the file was made
     selection: Prose | None = Field(default=None, max_length=20_000)  # if no random sample
 
 

@@ -79,8 +79,9 @@ def start_import(upload: Upload, spec: ImportSpec) -> Job:
     plain = spec.model_dump(mode="json", include=set(ImportSpec.model_fields))
     plain["items"]["file"] = upload.name
     if (tried := latest_import(upload.study)) and tried.params["upload"] == upload.pk:
-        # A study file gave it, and matching the columns again does not change it.
-        plain["items"]["selection"] = tried.params["spec"]["items"].get("selection")
+        # Matching the columns again does not change where the file came from.
+        for key in ("origin", "selection"):
+            plain["items"][key] = tried.params["spec"]["items"].get(key)
     return control.start(KIND, upload.study.subject, upload=upload.pk, spec=plain)
 
 

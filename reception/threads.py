@@ -65,6 +65,22 @@ class Sample:
                     yield ahead.pop(0).result()
             yield from (each.result() for each in ahead)
 
+    def origin(self, name: str) -> str:
+        """For a datasheet: enough to draw the same sample from the file `name` again."""
+        how = self.sampling
+        written = [
+            *([f"in {' or '.join(how.communities)}"] if how.communities else []),
+            *([f"from {how.since}"] if how.since else []),
+            *([f"up to {how.until}"] if how.until else []),
+        ]
+        where = f", written {' '.join(written)}" if written else ""
+        n = len(self.chosen)
+        took = f"drew {n:,} at random (seed {how.seed})" if n < self.n_eligible else "took all"
+        return (
+            f"Comments in {name} with {how.min_replies} or more direct replies{where}:"
+            f" {self.n_eligible:,}. We {took}, and kept each one's top {how.top} replies by score."
+        )
+
     def summary(self) -> str:
         n_replies = self.chosen["n_replies"].clip(upper_bound=self.sampling.top).sum()
         dated = ", within the dates" if self.sampling.since or self.sampling.until else ""

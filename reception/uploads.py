@@ -102,13 +102,14 @@ def run_sampling(job: Job) -> None:
             if sample.chosen.is_empty():
                 raise InputError(f"No comment fits this sampling. {sample.summary()}")
             sample.save(path)
+            origin = sample.origin(name)
         with path.open("rb") as file, transaction.atomic():
             upload.study.lock()
             job.progress(100, 100)
             if still_there.exists():
                 size = path.stat().st_size
                 threads = uploads.receive(upload.study, UploadedFile(file, path.name, size=size))
-                items = ItemsSpec(file=path.name, seed=sampling.seed)
+                items = ItemsSpec(file=path.name, seed=sampling.seed, origin=origin)
                 uploads.start_import(threads, ImportSpec(items=items))
 
 

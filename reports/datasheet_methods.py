@@ -12,6 +12,7 @@ RECRUITED = {"link": "through a link", "team": "by personal invitation", "prolif
 def paragraph(gold: GoldSet) -> str:
     facts = gold.datasheet
     sentences = [
+        *([origin] if (origin := facts["items"].get("origin")) else []),
         _items(facts["items"]),
         *([selection(how)] if (how := facts["items"].get("selection")) else []),
         *_raters(gold),

@@ -9,6 +9,7 @@ from annotation.models import Study, Upload
 from tabular import limits
 from tests.factories import UserFactory
 from tests.test_console.pages import assert_private, main_of, signed_in, words
+from tests.test_gold.helpers import command, seal, vote
 from tests.test_reception.test_dumps import COMMENTS, DAY, POST, lines, long_window
 from tests.workers import run_jobs
 
@@ -61,6 +62,30 @@ def test_a_dump_becomes_the_items():
         "order": "3",
     }
     assert not Upload.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("choices", "origin"),
+    [
+        ({}, "2 or more direct replies: 2. We took all, and kept each one's top 2 replies"),
+        ({"sample": 1, "seed": 5}, "direct replies: 2. We drew 1 at random (seed 5), and kept"),
+        ({"communities": "tea", "since": "2020-01-02"}, "written in tea from 2020-01-02: 2."),
+    ],
+)
+def test_the_datasheet_and_the_study_file_say_how_threads_were_sampled(choices, origin):
+    draft, rows = Draft(), ["id,parent_id,body,subreddit,created_utc"]
+    for comment in "ab":
+        rows += [f"{comment},,Tea?,tea,2021-01-01"]
+        rows += [f"{comment}{n},{comment},Yes,tea,2021-01-02" for n in range(3)]
+    draft.sample({"c.csv": "\n".join([*rows, ""]).encode()}, min_replies=2, **choices)
+    draft.outcome()
+    assert origin in draft.client.get(draft.path("file")).text
+    assert "rubricate threads writes it again" in words(
+        main_of(draft.client.get(draft.path("settings")))
+    )
+    seal(vote(draft.study, [(1, 1), (-1, -1)], outcome="sentiment"))
+    sheet = command("gold", "datasheet", draft.study.slug).stdout
+    assert sheet.replace("\\", "").count(origin) == 2  # in the methods, and under the items
 
 
 def test_a_corpus_becomes_the_items():
