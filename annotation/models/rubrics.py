@@ -23,6 +23,11 @@ class RubricVersion(models.Model):
     def __str__(self) -> str:
         return f"{self.name} v{self.number}"
 
+    def newer(self) -> "RubricVersion | None":
+        """Its owner's latest version of the same name, unless this is that."""
+        same = RubricVersion.objects.filter(owner=self.owner_id, name=self.name).defer("source")
+        return same.filter(number__gt=self.number).order_by("number").last()
+
     @property
     def parsed(self) -> Rubric:
         return parse_rubric(self.source)

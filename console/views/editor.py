@@ -20,7 +20,10 @@ from console.access import needs, researcher, rubrics_view
 from console.views.rehearsal import sample_fields
 from criteria import RubricError, builtin_names, parse_rubric, rubric_source
 
-HOW_TO_USE = "To use it, add an arm with it in a study’s settings, or start a new study."
+HOW_TO_USE = (
+    "To use it, start a new study, or choose it in a study’s settings. To run a study again with "
+    "it, copy that study first."
+)
 
 
 @never_cache
@@ -81,7 +84,8 @@ def save(request: HttpRequest, source: str, version: RubricVersion | None) -> Ht
         messages.success(request, f"Saved {saved} in place.")
     else:
         kept = f" {why}, so that version and its studies stay as they were." if why else ""
-        messages.success(request, f"Saved as a new version, {saved}.{kept} {HOW_TO_USE}")
+        what = "version" if saved.number > 1 else "rubric"
+        messages.success(request, f"Saved as a new {what}, {saved}.{kept} {HOW_TO_USE}")
     return redirect("rubric", saved.pk)
 
 

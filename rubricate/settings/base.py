@@ -93,7 +93,8 @@ MEDIA_ROOT = HOME / "uploads"  # never served
 
 # With no broker, a worker looks in the database for jobs that are due, and sends them to itself.
 HAS_BROKER = bool(env.str("CELERY_BROKER_URL", default=""))
-CELERY_BROKER_URL = env.str("CELERY_BROKER_URL") if HAS_BROKER else "memory://"
+# kombu warns at each start unless the address has a host, even for memory.
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL") if HAS_BROKER else "memory://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, float] = {"polling_interval": 0.05}
 if CELERY_BROKER_URL.startswith("redis"):
     # A page that starts a job must not wait for a broker that is down, or that has gone silent.

@@ -107,7 +107,9 @@ def test_the_demo_is_safe_by_default_and_ctrl_c_stops_everything(site):
         os.killpg(site.server.pid, signal.SIGINT)  # as a terminal does
         assert site.server.wait(30) == 0
         eventually(lambda: is_gone(site.server.pid))
-    assert "Traceback" not in (site.folder / "serve.log").read_text()
+    log = (site.folder / "serve.log").read_text()
+    assert "Traceback" not in log
+    assert "kombu" not in log
 
 
 @pytest.mark.parametrize("child", ["granian", "celery"])
