@@ -64,7 +64,9 @@ class LimitsMiddleware:
             wait = self.people.take(key)
         else:
             wait = self.rates["address"].take(_whence(request))
-        return _too_many(request, wait) if wait else self._count_entry(request)
+        if wait:
+            return _too_many(request, wait)
+        return self._count_entry(request) or _refuse_if_cut_off(request, size)
 
     def _count_api_stranger(self, request: HttpRequest) -> HttpResponse | None:
         """The API counts its users itself."""
@@ -88,6 +90,14 @@ class LimitsMiddleware:
             wait = self.rates["sign-ins from an address"].take(_whence(request))
             return _too_many(request, wait) if wait else None
         return None
+
+
+def _refuse_if_cut_off(request: HttpRequest, size: int) -> HttpResponse | None:
+    """When a connection breaks, the server passes on what has come. Half a form is still a form,
+    and its answers would be stored in place of those that are sent again."""
+    if request.content_type == "application/x-www-form-urlencoded" and len(request.body) < size:
+        return HttpResponse("Only a part of the form has arrived.", "text/plain", status=400)
+    return None
 
 
 def _token_of(request: HttpRequest) -> str:

@@ -1,6 +1,8 @@
 """Requests that are too large, and too many."""
 
+import io
 import json
+from urllib.parse import urlencode
 
 import pytest
 from bs4 import BeautifulSoup
@@ -87,6 +89,17 @@ def test_what_an_annotator_types_has_limits(db):
     crowded = person.client.post(*person.filled(answers={"0-signs": ["a"] * 10_001}))
     assert (crowded.status_code, b"too many fields" in crowded.content) == (400, True)
     assert not Label.objects.exists()
+
+
+def test_a_form_that_is_cut_off_stores_nothing(db):
+    person = Person(StudyFactory(rubrics={"a": COMMENTED})).start()
+    address, data = person.filled(answers={"0-signs": ["a"]})
+    data.pop("0-why", None)
+    body = urlencode(data | {"0-why": "It is not toxic"}, doseq=True).encode()
+    came = {"wsgi.input": io.BytesIO(body.removesuffix(b"+toxic"))}
+    assert person.client.post(address, body, FORM, **came).status_code == 400
+    person.client.post(address, body, FORM)
+    assert Label.objects.get().answers["why"] == "It is not toxic"
 
 
 @pytest.fixture
