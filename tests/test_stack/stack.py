@@ -183,6 +183,8 @@ class Stack(Site):
             link.symlink_to(ROOT / source)
         caddyfile = self.folder / "etc/caddy/Caddyfile"
         text = self._here(caddyfile.read_text())
+        if self.run("caddy", "version").startswith("2.6.2"):  # Debian's has an older spelling
+            text = text.replace("request_buffers", "buffer_requests\nmax_buffer_size")
         local = [
             "default_bind 127.0.0.1",
             "local_certs",  # no ACME server is asked

@@ -1,6 +1,8 @@
 import json
 import secrets
+import socket
 import zipfile
+from contextlib import ExitStack
 
 import pytest
 
@@ -56,6 +58,30 @@ def test_a_proxy_that_was_not_named_gets_no_redirect_and_is_not_believed(laptop)
         http.follow_redirects = False
         assert http.get("/sign-in/").status_code == 200
         assert address_seen(laptop, http) == "127.0.0.2"
+
+
+def test_forms_that_arrive_slowly_hold_up_nobody(stack):
+    head = (
+        f"POST /sign-in/ HTTP/1.1\r\nHost: localhost:{stack.ports['443']}\r\n"
+        f"Origin: {stack.url}\r\nCookie: rubricate_csrf={'a' * 32}\r\nContent-Length: 100\r\n"
+        "Content-Type: application/x-www-form-urlencoded\r\n\r\nusername="
+    )
+    with ExitStack() as held, stack.client() as http:
+        for _ in range(60):  # the web service has 16 threads
+            plain = socket.create_connection(("127.0.0.1", stack.ports["443"]))
+            line = held.enter_context(stack.verify.wrap_socket(plain, server_hostname="localhost"))
+            line.sendall(head.encode())
+        assert [http.get("/healthz", timeout=20).status_code for _ in range(5)] == [200] * 5
+
+
+def test_a_body_beyond_the_proxy_s_buffer_arrives_whole(stack):
+    Researcher(stack)
+    token = stack.run("rubricate", "token", "create", "large").strip()
+    rubric = {"source": "name: a\nquestions: [{name: a, type: choice, options: [b, c]}]"}
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    with stack.client() as http:
+        body = " " * 12 * 2**20 + json.dumps(rubric)
+        assert http.post("/api/rubrics/", content=body, headers=headers).status_code == 201
 
 
 def test_a_dry_run_works_where_plain_http_is_redirected(stack):
