@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtr
 
-from agreement.counts import divide, tally
+from agreement.counts import tally
 from agreement.distances import Distance, Quadratic, weights_for
 from agreement.estimate import Result
 from agreement.ratings import Codes, Floats, Ratings, is_number
+from agreement.shares import divide
 from tabular.errors import InputError
 
 EPSILONS = {"experts": 0.2, "trained": 0.15, "crowd": 0.1}

@@ -17,8 +17,3 @@ def tally(row: Codes, column: Codes, shape: tuple[int, int], weight: Floats | No
 def vote_table(ratings: Ratings) -> Any:
     """Items × categories: how often each item got each label."""
     return tally(ratings.item, ratings.label, (ratings.n_items, len(ratings.categories)))
-
-
-def divide(above: Any, below: Any) -> Floats:
-    """A quotient that is NaN where `below` is not positive."""
-    return np.asarray(above / np.where(below > 0, below, np.nan), dtype=np.float64)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from agreement.counts import divide
 from agreement.estimate import Estimate, Result
 from agreement.ratings import Floats
+from agreement.shares import divide
 
 SIGNIFICANCE = 0.05
 

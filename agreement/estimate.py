@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from agreement.ratings import Codes, Floats
+from agreement.shares import score_interval
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ class Linearised:
         low, high = 1 - most / self.expected, 1 - least / self.expected
         if n_rare:
             matched = max(value, 0.0)  # about the share of the rare labels that have a partner
-            high = max(high, value - matched + _score_interval(matched, 1.96**2 / (n_rare / 2))[1])
+            reached = float(score_interval(matched, 1.96**2 / (n_rare / 2))[1])
+            high = max(high, value - matched + reached)
         se = se if self.published is None else self._error(self.published)
         return Estimate(name, value, se, max(low, -1.0) if value >= -1 else low, high)
 
@@ -94,10 +96,5 @@ def wilson(share: float, se: float, n_units: int) -> tuple[float, float]:
     """
     variance = share * (1 - share)
     size = variance / se**2 if se > 0 and variance > 1e-12 else n_units
-    return _score_interval(share, float(stdtrit(n_units - 1, 0.975)) ** 2 / size)
-
-
-def _score_interval(share: float, pull: float) -> tuple[float, float]:
-    centre = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return min(max(centre - reach, 0.0), share), max(min(centre + reach, 1.0), share)
+    low, high = score_interval(share, float(stdtrit(n_units - 1, 0.975)) ** 2 / size)
+    return float(low), float(high)

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from agreement.counts import divide, tally, vote_table
+from agreement.counts import tally, vote_table
 from agreement.distances import Nominal, weights_for
 from agreement.estimate import Estimate, Result, defined
 from agreement.leave_out import without_raters
 from agreement.measures import coefficient, coefficients, item_disagreement
 from agreement.ratings import Floats, Ratings, encode
+from agreement.shares import divide
 from tabular.errors import InputError
 
 ALONE = "Nobody else labelled this rater's items."

@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from agreement.counts import divide, tally, vote_table
+from agreement.counts import tally, vote_table
 from agreement.distances import Distance, Nominal, group_sums, ratio_totals, weights_for
 from agreement.measures import UNWEIGHTED, gwet_factor
 from agreement.ratings import Codes, Floats, Ratings
+from agreement.shares import divide
 from tabular.errors import InputError
 
 MOST_ORDINAL_VALUES = 1_000

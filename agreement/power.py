@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from agreement.comparison import FEWEST_RATERS
-from agreement.counts import divide
 from agreement.difference import SIGNIFICANCE, deviations, t_test
 from agreement.estimate import Result, defined, wilson
 from agreement.ratings import Codes, Floats
+from agreement.shares import divide
 from agreement.simulation import Design, assign, simulate
 from tabular.errors import InputError, did_you_mean
 

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from agreement.shares import divide, score_interval
+
 Array = NDArray[Any]
 
 Z = NormalDist().inv_cdf(0.975)
@@ -18,24 +20,17 @@ Z = NormalDist().inv_cdf(0.975)
 def measure(message: Array, sentiment: Array, size: int) -> dict[str, Array]:
     """`n` labelled replies, `ponos` with Wilson's 95% interval `low` to `high`, and `net`."""
     n = np.bincount(message[~np.isnan(sentiment)], minlength=size)
-    share = _ratio(np.bincount(message, sentiment == -1, size), n)
-    pull = _ratio(np.full(size, Z**2), n)
-    centre = (share + pull / 2) / (1 + pull)
-    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return {
-        "n": n,
-        "ponos": share,
-        "low": np.where(share == 0, 0, centre - reach),
-        "high": np.where(share == 1, 1, centre + reach),
-        "net": _ratio(np.bincount(message, np.nan_to_num(sentiment), size), n),
-    }
+    share = divide(np.bincount(message, sentiment == -1, size), n)
+    low, high = score_interval(share, divide(Z**2, n))
+    net = divide(np.bincount(message, np.nan_to_num(sentiment), size), n)
+    return {"n": n, "ponos": share, "low": low, "high": high, "net": net}
 
 
 def weighted(message: Array, sentiment: Array, weight: Array, size: int) -> Array:
     """The negative replies' share of the weight. A weight that is negative or NaN counts as 0."""
     weight = np.where(np.isnan(sentiment), 0, np.fmax(weight, 0))
     negative = np.bincount(message, weight * (sentiment == -1), size)
-    return _ratio(negative, np.bincount(message, weight, size))
+    return divide(negative, np.bincount(message, weight, size))
 
 
 def early(message: Array, sentiment: Array, time: Array, k: int, size: int) -> Array:
@@ -49,12 +44,7 @@ def early(message: Array, sentiment: Array, time: Array, k: int, size: int) -> A
     kth = np.full(size, np.nan)
     kth[known] = time[np.lexsort((time, message))][(np.cumsum(n) - n)[known] + k - 1]
     before, level = time < kth[message], time == kth[message]
-    part = _ratio(k - np.bincount(message, before, size), np.bincount(message, level, size))
+    part = divide(k - np.bincount(message, before, size), np.bincount(message, level, size))
     negative = np.bincount(message, (before + level * part[message]) * (sentiment == -1), size)
     known &= np.bincount(message, (before | level) & np.isnan(sentiment), size) == 0
     return np.where(known, negative / k, np.nan)
-
-
-def _ratio(part: Array, whole: Array) -> Array:
-    ratio: Array = np.divide(part, whole, out=np.full(len(whole), np.nan), where=whole > 0)
-    return ratio

@@ -8,6 +8,7 @@ import numpy as np
 from agreement.estimate import Estimate
 from agreement.ppi import NAME, Prevalence, prevalence
 from agreement.ratings import Codes, Floats
+from agreement.shares import divide
 from criteria import Value
 from llm_autolabel.verdicts.choosing import (
     choose_class,
@@ -90,7 +91,7 @@ def _shares(column: Column, positive: Value, items: Codes) -> Floats:
     at = np.searchsorted(items, column.item)
     n = np.bincount(at, minlength=len(items))
     hits = np.bincount(at, column.value == positive, len(items))
-    return np.asarray(hits / np.where(n, n, np.nan), np.float64)
+    return divide(hits, n)
 
 
 def _estimate(
