@@ -26,13 +26,11 @@ def build(ask: Ask) -> Document:
         if source.study.is_demo
         for rater in source.raters.values()
     )
-    for exhibit in document.exhibits.values():
-        if document.simulated and not exhibit.simulated:
-            exhibit.marks.append(SIMULATED)
+    if document.simulated:
+        document.mark(SIMULATED)
     if ask.study.dataset and ask.study.dataset.selection:
         document.data["selection"] = selection(ask.study.dataset.selection)
-        for exhibit in document.exhibits.values():
-            exhibit.marks += [SELECTED] * (SELECTED not in exhibit.marks)
+        document.mark(SELECTED)
     return document
 
 

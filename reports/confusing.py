@@ -1,15 +1,12 @@
 """Confusion matrices, and the page that lists the items behind a cell."""
 
 import math
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from django.core.paginator import Paginator
-from django.urls import reverse
-from django.utils.text import Truncator
 
 from agreement import Ratings
 from agreement.confusion import confusion, items_in_cell
@@ -18,6 +15,7 @@ from reports.ask import Ask
 from reports.choosing import OTHER_VALUES, same_values
 from reports.columns import Column
 from reports.document import Block, Document, Text
+from reports.listing import items_table
 from reports.sources import Source
 from reports.table import Cell, Table
 from reports.wording import count, value_label
@@ -157,26 +155,9 @@ def _asked(ask: Ask) -> Facing:
 
 
 def _items(facing: Facing, pks: list[int], title: str) -> Table:
-    study, (ratings, rater) = facing.ask.study, facing.sides
-    assert study.dataset is not None
-    own = [f for f in study.dataset.fields if f not in study.dataset.shared_fields]
-    outcome = facing.theirs.outcomes[facing.outcome]
-    keep = np.isin(ratings.items, pks)[ratings.item]
-    votes: dict[int, dict[Any, int]] = dict(
-        ratings.where(keep if rater is None else keep & ~ratings.rows_of(rater)).votes()
-    )
-    rows = [
-        [
-            Cell(item.key, link=reverse("study-item", args=[study.slug, item.pk])),
-            Cell(Truncator(" / ".join(item.fields.get(name, "") for name in own)).chars(280)),
-            Cell(
-                ", ".join(
-                    f"{n} × {value_label(outcome, v)}"
-                    for v, n in Counter(votes[item.pk]).most_common()
-                )
-            ),
-        ]
-        for item in study.items().filter(pk__in=pks).defer("hidden").order_by("pk")
-    ]
-    columns = ["Item", "Text", "Labels" if rater is None else f"Labels of {facing.names[1]}"]
-    return Table("items", title, columns, rows, n_text=3, most=PAGE_SIZE)
+    ratings, rater = facing.sides
+    heading = "Labels"
+    if rater is not None:
+        ratings, heading = ratings.where(~ratings.rows_of(rater)), f"Labels of {facing.names[1]}"
+    columns = {heading: (ratings, facing.theirs.outcomes[facing.outcome])}
+    return replace(items_table(facing.ask.study, "items", title, pks, columns), most=PAGE_SIZE)

@@ -79,6 +79,12 @@ class Document:
         """While it stays the same, an update leaves the form as the reader has filled it."""
         return "controls-" + hashlib.sha256(repr(self.controls).encode()).hexdigest()[:12]
 
+    def mark(self, caveat: str) -> None:
+        """Put it on every table and plot, since each can leave the page alone."""
+        for exhibit in self.exhibits.values():
+            if caveat not in exhibit.marks:
+                exhibit.marks.append(caveat)
+
     def as_json(self) -> str:
         return _adapter(Document).dump_json(self, fallback=lambda array: array.tolist()).decode()
 

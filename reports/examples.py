@@ -50,7 +50,7 @@ def _in_templates(items: QuerySet[Item], source: Source) -> Iterator[int]:
     if not (dataset and templates):
         return
     prompts = _plain(" ".join(templates.values()))
-    own = [name for name in dataset.fields if name not in dataset.shared_fields]
+    own = dataset.own_fields
     for item, fields in items.values_list("pk", "fields").iterator():
         texts = [_plain(fields.get(name, "")) for name in own]
         if sum(map(len, texts)) >= SHORTEST_QUOTE and all(text in prompts for text in texts):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 
-from django.db.models import Q
 from django.utils import timezone
 
 from annotation.models import Study
@@ -58,8 +57,7 @@ def answer(ask: Ask, *, patient: bool = False, afresh: bool = False) -> Answer:
     """
     # The jobs first: one that ends meanwhile must not leave the page at rest on old figures.
     study = ask.study
-    own = Q(subject=study.subject) | Q(subject__startswith=f"{study.subject}:")
-    busy = Job.objects.filter(own, state__in=ACTIVE).exists()
+    busy = control.under(study.subject).filter(state__in=ACTIVE).exists()
     job = control.latest(refreshing.KIND, refreshing.subject_of(ask))
     report, stamp = stored(ask), ask.stamp()
     stale, rested = report.stamp != stamp, report.rest_until <= timezone.now()

@@ -27,8 +27,7 @@ def choose_fields(study: Study, named: Sequence[str] = ()) -> list[str]:
         if name not in dataset.fields:
             hint = did_you_mean(name, dataset.fields)
             raise InputError(f"The items of “{study}” have no field “{name}”. {hint}")
-    own = [name for name in dataset.fields if name not in dataset.shared_fields]
-    return list(dict.fromkeys(named)) or own
+    return list(dict.fromkeys(named)) or dataset.own_fields
 
 
 def fields_like(study: Study, fields: Sequence[str]) -> list[str]:

@@ -25,6 +25,11 @@ class Dataset(models.Model):
         return PurePath(self.spec["items"]["file"]).name
 
     @property
+    def own_fields(self) -> list[str]:
+        """Those that are each item's own: a reply, without its comment."""
+        return [name for name in self.fields if name not in self.shared_fields]
+
+    @property
     def selection(self) -> str:
         """How its items were picked, if that keeps figures on them from generalising."""
         return str(self.spec["items"].get("selection") or "")

@@ -80,8 +80,8 @@ def report_file(
     """An exhibit of a report that has been computed, or "all" of them as "zip"."""
     document = found.document
     assert document is not None
-    for each in document.exhibits.values() if found.stale else ():
-        each.marks.append(OUT_OF_DATE)
+    if found.stale:
+        document.mark(OUT_OF_DATE)
     exhibit = document.exhibits.get(name)
     if (name, format) == ("all", "zip"):
         name, content = page, downloads.zipped(document)

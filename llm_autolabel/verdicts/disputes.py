@@ -15,8 +15,8 @@ from reports.charts import Plot
 from reports.charts.shares import Shares
 from reports.choosing import OTHER_VALUES, choose_outcome, same_values, with_outcomes
 from reports.columns import Column
-from reports.diagnosis.listing import keys_of
 from reports.document import Block, Custom, Document, Empty, Text
+from reports.listing import keys_of
 from reports.wording import count, listed
 from tabular.errors import InputError
 

@@ -13,8 +13,8 @@ from llm_autolabel.verdicts.scoring import Scoring
 from reports.against_people import voice_name
 from reports.ask import Ask
 from reports.columns import Column
-from reports.diagnosis.listing import items_table
 from reports.document import Block, Document, Text
+from reports.listing import items_table
 from reports.wording import count
 
 PAGE_SIZE = 50

@@ -65,8 +65,8 @@ class Chosen:
         top_only = bool((of["n_replies"] > of["kept"]).any())
         head = {"labels": self.source.name, "outcome": self.outcome, "top_replies_only": top_only}
         document = Document(blocks, head | data, simulated=self.simulated)
-        for exhibit in document.exhibits.values():
-            exhibit.marks += [TOP_ONLY] * top_only
+        if top_only:
+            document.mark(TOP_ONLY)
         return document
 
 

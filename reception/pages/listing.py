@@ -39,8 +39,8 @@ def build(ask: Ask) -> Document:
         blocks += tables.paged(chosen, GROUPS[key], members, f"The score is {plane.title}.")
         blocks.append(tables.actions(chosen, members.height, key))
     document = chosen.document(blocks, {"group": key, "n": members.height}, members)
-    for exhibit in document.exhibits.values() if plane.scorer.simulated else ():
-        exhibit.marks.append(SIMULATED_SCORES)
+    if plane.scorer.simulated:
+        document.mark(SIMULATED_SCORES)
     return document
 
 

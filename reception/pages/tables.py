@@ -1,8 +1,7 @@
 """Messages as a table, a page at a time."""
 
-import math
-
 import polars as pl
+from django.core.paginator import Paginator
 from django.urls import reverse
 
 from reception.digests import LEFT_OUT
@@ -52,16 +51,15 @@ def messages_table(
 
 
 def paged(chosen: Chosen, title: str, frame: pl.DataFrame, help: str) -> list[Block]:
-    ask, last = chosen.ask, max(1, math.ceil(frame.height / A_PAGE))
-    asked = ask.text("page")
-    page = min(max(int(asked), 1), last) if asked.isdecimal() and len(asked) < 10 else 1
-    start = (page - 1) * A_PAGE
-    shown = frame.slice(start, A_PAGE)
-    title += f", {start + 1:,} to {start + shown.height:,} of {frame.height:,}" * (last > 1)
+    ask, pages = chosen.ask, Paginator(range(frame.height), A_PAGE)
+    page = pages.get_page(ask.text("page"))
+    shown = frame.slice((page.number - 1) * A_PAGE, A_PAGE)
+    if page.has_other_pages():
+        title += f", {page.start_index():,} to {page.end_index():,} of {frame.height:,}"
     links = {
         words: ask.link(ask.page.slug, **chosen.query(page=to)) + "#messages"
-        for words, to in (("Previous", page - 1), ("Next", page + 1))
-        if 1 <= to <= last
+        for words, to in (("Previous", page.number - 1), ("Next", page.number + 1))
+        if to in pages.page_range
     }
     table = messages_table(chosen, "messages", title, shown, help)
     return [table, Custom("console/reception/links.html", {"links": links})]

@@ -28,7 +28,7 @@ def build(ask: Ask) -> Document:
             tone, sign = TONES[row["sentiment"]]
             words = f"{sign} {value_label(outcome, int(row['sentiment']))}"
         item = items[row["item"]]
-        texts = [item.fields[name] for name in study.dataset.fields if name not in shared]
+        texts = [item.fields[name] for name in study.dataset.own_fields]
         link = reverse("study-item", args=[study.slug, item.pk])
         replies.append(row | {"tone": tone, "words": words, "texts": texts, "link": link})
 

@@ -74,8 +74,7 @@ def build(ask: Ask) -> Document:
     data |= {"thresholds": thresholds, "groups": sizes, "with_ponos": with_ponos, "among": among}
     document = chosen.document(blocks, data, plane.messages)
     if any(scorer.simulated for scorer in plane.scorers):
-        for exhibit in document.exhibits.values():
-            exhibit.marks.append(SIMULATED_SCORES)
+        document.mark(SIMULATED_SCORES)
     return document
 
 

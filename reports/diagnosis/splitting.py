@@ -8,10 +8,10 @@ from reports.charts.intervals import Intervals, Point
 from reports.diagnosis import split_tables
 from reports.diagnosis.contested import NOTHING_YET, cards, groups_with_answers
 from reports.diagnosis.criterion import Criterion
-from reports.diagnosis.listing import items_table, keys_of
 from reports.diagnosis.sheets import choose_label
 from reports.diagnosis.splits import Splits
 from reports.document import Block, Document, Text
+from reports.listing import items_table, keys_of
 from reports.wording import LEADING, Figures, count, listed, number, span, with_interval
 
 N_CARDS, MOST_PLOTTED, RARE = 3, 30, 0.05

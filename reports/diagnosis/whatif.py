@@ -8,11 +8,11 @@ from criteria.dials import Dial, dials_of, variant
 from criteria.parts import MAX_NUMBER
 from reports.ask import Ask
 from reports.diagnosis import whatif_blocks
-from reports.diagnosis.listing import keys_of
 from reports.diagnosis.scoring import Scoring, changes_between
 from reports.diagnosis.sheets import Sheets, choose_label, with_answers
 from reports.diagnosis.versions import version_of
 from reports.document import Custom, Document, Empty, Text
+from reports.listing import keys_of
 
 EXPLORATORY = "Exploratory: rules changed after seeing the labels."
 CAUTION = (
@@ -71,8 +71,7 @@ def build(ask: Ask) -> Document:
         ]
     else:
         document.blocks += whatif_blocks.unchanged(outcome, data["before"])
-    for exhibit in document.exhibits.values():
-        exhibit.marks.append(EXPLORATORY)
+    document.mark(EXPLORATORY)
     return document
 
 

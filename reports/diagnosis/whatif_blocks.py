@@ -10,9 +10,9 @@ from reports.ask import Ask
 from reports.charts import Plot
 from reports.charts.intervals import Intervals, Point
 from reports.charts.shares import Shares
-from reports.diagnosis.listing import items_table
 from reports.diagnosis.scoring import Scoring, changed_labels
 from reports.document import Block, Text
+from reports.listing import items_table
 from reports.measuring import prevalence
 from reports.table import Cell, Table, count_cell, estimate_cell, number_cell
 from reports.wording import LEADING, Figures, count, with_interval

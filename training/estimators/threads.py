@@ -35,7 +35,7 @@ class Example(NamedTuple):
 def reply_field(study: Study) -> str:
     """The last field that is not shared."""
     assert study.dataset is not None
-    return str([n for n in study.dataset.fields if n not in study.dataset.shared_fields][-1])
+    return study.dataset.own_fields[-1]
 
 
 def read(study: Study, tasks: Iterable[int]) -> dict[int, tuple[Prompt, list[str]]]:

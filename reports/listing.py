@@ -22,7 +22,7 @@ def items_table(
     columns: Mapping[str, tuple[Ratings, Outcome]],
 ) -> Table:
     assert study.dataset is not None
-    own = [field for field in study.dataset.fields if field not in study.dataset.shared_fields]
+    own = study.dataset.own_fields
     help = "" if len(pks) <= MOST_ROWS else f"Cut to {MOST_ROWS:,} items. The JSON has every id."
     pks = pks[:MOST_ROWS]
     items = study.items().defer("hidden").in_bulk(pks)
