@@ -14,7 +14,7 @@ from annotation.models import Arm, Dataset, LabelSet, Membership, RubricVersion,
 from annotation.readiness import check_arms, check_ready
 from annotation.roles import Role
 from annotation.studyfile import Settings
-from tabular.errors import InputError, did_you_mean
+from tabular.errors import InputError, did_you_mean, pick
 
 State = Study.State
 
@@ -37,9 +37,7 @@ def find_arm(study: Study, name: str | None) -> Arm:
         return next(iter(arms.values()))
     if name is None:
         raise InputError(f"Name an arm with --arm: {', '.join(arms)}.")
-    if name not in arms:
-        raise InputError(f"“{study}” has no arm “{name}”. {did_you_mean(name, arms)}")
-    return arms[name]
+    return pick(name, arms, f"“{study}” has no arm")
 
 
 def check_name_is_free(owner: User, name: str) -> None:

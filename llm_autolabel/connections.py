@@ -12,7 +12,7 @@ from django.db import transaction
 from llm_autolabel import catalogue
 from llm_autolabel.models import Connection, Run
 from llm_autolabel.money import Prices
-from tabular.errors import InputError, did_you_mean
+from tabular.errors import InputError, pick
 
 Origin = Connection.Origin
 
@@ -88,10 +88,7 @@ def defined() -> list[Connection]:
 
 
 def find(name: str) -> Connection:
-    by_name = {connection.name: connection for connection in defined()}
-    if name not in by_name:
-        raise InputError(f"There is no connection “{name}”. {did_you_mean(name, by_name)}")
-    return by_name[name]
+    return pick(name, {each.name: each for each in defined()}, "There is no connection")
 
 
 def offered() -> list[Connection]:

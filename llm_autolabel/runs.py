@@ -9,7 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation.deleting import discard_dataset, new_holder
+from annotation.deleting import discard_dataset, take_out
 from annotation.models import Arm, LabelSet, Rater, RubricVersion, Study
 from annotation.readiness import check_items_fit
 from jobs import control
@@ -31,6 +31,11 @@ LANE_WIDTH = 32  # calls in flight in one job; a wider run is spread over severa
 
 class Busy(InputError):
     """One of the run's jobs has calls in flight."""
+
+
+def of_study(study: Study) -> QuerySet[Run]:
+    """Those on its present items."""
+    return study.runs.filter(dataset=study.dataset_id or 0)
 
 
 def draft_run(arm: Arm, connection: Connection, options: Options) -> Run:
@@ -143,9 +148,8 @@ def delete(run: Run) -> None:
             raise InputError("Cancel the run, and let its calls end, before you delete it.")
         if run.state == State.PAUSED and run.batches.exists():
             raise InputError("Cancel the run first, to call off its batches.")
-        holder = new_holder(run.name)
+        holder = take_out(LabelSet.objects.filter(run=run), run.name)
         run.change(dataset=holder)
-        LabelSet.objects.filter(run=run).update(study=None, arm=None, dataset=holder)
         run.study.touch()
         discard_dataset(holder.pk)
 

@@ -144,8 +144,7 @@ def _check(form: Form) -> None:
 
 
 def _runs(study: Study) -> QuerySet[Run]:
-    found = Run.objects.filter(study=study, dataset=study.dataset_id or 0)
-    return found.select_related("connection", "arm")
+    return runs.of_study(study).select_related("connection", "arm")
 
 
 def _find(study: Study, id: int) -> Run:

@@ -10,7 +10,7 @@ from annotation.models import Study
 from console.access import actor, researcher, study_view
 from console.forms.estimators import EstimatorForm
 from criteria.values import read_number
-from jobs.models import Job
+from jobs import control
 from llm_autolabel import connections
 from llm_autolabel.money import dollars
 from reception.studies import message_field
@@ -38,9 +38,7 @@ def estimator_list(request: HttpRequest, study: Study) -> HttpResponse:
             return redirect("study-estimators", study.slug)
         except InputError as error:
             form.add_error(None, str(error))
-    # The jobs first: one that ends meanwhile must not leave the page at rest on an old state.
-    own = Job.objects.filter(kind=managing.KIND, subject__startswith=f"{study.subject}:")
-    jobs = {job.subject: job for job in own.order_by("pk")}
+    jobs = control.latest_of_each(control.under(study.subject).filter(kind=managing.KIND))
     rows = [
         (each, jobs.get(each.subject), describe(each), each.spent > 1e-9 and dollars(each.spent))
         for each in managing.estimators_of(study).select_related("instrument")

@@ -23,7 +23,7 @@ TRIALS_SHOWN = 10
 @require_safe
 @study_view
 def runs(request: HttpRequest, study: Study) -> HttpResponse:
-    found = Run.objects.filter(study=study, dataset=study.dataset_id or 0).order_by("-pk")
+    found = running.of_study(study).order_by("-pk")
     found = found.select_related("connection").defer("requests", "rubric_source")
     simulated = Exists(Rater.objects.filter(label_set=OuterRef("pk"), simulated=True))
     others = LabelSet.objects.filter(study=study, kind=LabelSet.Kind.MODEL, run=None)

@@ -99,7 +99,7 @@ def control(request: HttpRequest, study: Study, pk: int) -> HttpResponseBase:
 
 
 def _run(study: Study, pk: int) -> Run:
-    found = Run.objects.filter(study=study, dataset=study.dataset_id or 0)
+    found = runs.of_study(study)
     return get_object_or_404(found.select_related("connection", "arm", "dataset"), pk=pk)
 
 

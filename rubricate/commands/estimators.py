@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rubricate.bootstrap import start_django
+from rubricate.bootstrap import start_on
 from rubricate.printing import as_json_option, print_table, printable
 from tabular.errors import InputError
 
 if TYPE_CHECKING:
-    from annotation.models import Study
     from training.models import Estimator
 
 study_argument = click.argument("slug", metavar="STUDY")
@@ -53,7 +52,7 @@ def train(slug: str, method: str, base_model: str | None, as_json: bool, **choic
 
     Example: rubricate estimators train threads --method lora --labels "gpt-6-luna (all)"
     """
-    study = _study(slug)
+    study = start_on(slug)
     from training import allowed
     from training.estimators import managing, plans
 
@@ -72,7 +71,7 @@ def resume(slug: str, name: str, budget: float | None, as_json: bool) -> None:
 
     Example: rubricate estimators resume threads "Replies by an LLM" --budget 5
     """
-    study = _study(slug)
+    study = start_on(slug)
     from training.estimators import managing
 
     _run(managing.find(study, name), budget, as_json)
@@ -89,7 +88,7 @@ def ask(slug: str, message: str, topic: str, names: list[str], as_json: bool) ->
 
     Example: rubricate estimators ask threads "Cats are overrated." --topic "My cat at 20"
     """
-    study = _study(slug)
+    study = start_on(slug)
     from reception.studies import message_field
     from training.estimators import managing, questions
 
@@ -123,7 +122,7 @@ def list_estimators(slug: str, as_json: bool) -> None:
 
     Example: rubricate estimators list threads
     """
-    study = _study(slug)
+    study = start_on(slug)
     from training.estimators.describing import describe
     from training.estimators.managing import estimators_of
 
@@ -145,18 +144,11 @@ def remove(slug: str, name: str) -> None:
 
     Example: rubricate estimators remove threads Sentence-BERT
     """
-    study = _study(slug)
+    study = start_on(slug)
     from annotation.logbook import OPERATOR
     from training.estimators import managing
 
     managing.discard(managing.find(study, name), OPERATOR)
-
-
-def _study(slug: str) -> "Study":
-    start_django()
-    from annotation.studies import find_study
-
-    return find_study(slug)
 
 
 def _run(estimator: "Estimator", budget: float | None, as_json: bool) -> None:

@@ -140,7 +140,7 @@ def remove(estimator: Estimator) -> None:
     """With its weights and estimates, and its split if no other uses that."""
     study, subject = estimator.study, estimator.subject
     study.lock()
-    Job.objects.filter(Q(subject=subject) | Q(subject__startswith=f"{subject}:")).delete()
+    control.under(subject).delete()
     estimator.delete()
     if not study.estimators.filter(split=None).exists():  # it may be about to take one
         study.splits.filter(estimators=None).delete()

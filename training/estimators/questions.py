@@ -49,9 +49,8 @@ def answers(study: Study, question: str) -> list[tuple[Estimate, Job | None]]:
     """Each with its job, until it has finished. One whose job failed has that as its failure."""
     rows = _typed().filter(estimator__study=study, question=question).order_by("estimator")
     rows = rows.select_related("estimator__study", "estimator__instrument")
-    # The jobs first: one that ends meanwhile must not look as if it had left no answer.
     found = Job.objects.filter(subject__in=[each.subject for each in rows.all()])
-    jobs = {job.subject: job for job in found}
+    jobs = control.latest_of_each(found)
     paired = [(each, jobs.get(each.subject)) for each in rows]
     for estimate, job in paired:
         if not estimate.finished and not (job and job.active):
