@@ -34,7 +34,10 @@ LATEX = str.maketrans(
 
 
 def escape_markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", one_line(text))
+    text = re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", one_line(text))
+    # At the start of a paragraph, these would make a list or a rule.
+    text = re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", text)
+    return re.sub(r"^[-+](?= |[- ]*$)", r"\\\g<0>", text)
 
 
 def escape_latex(text: str) -> str:

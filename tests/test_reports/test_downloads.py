@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 from bs4 import BeautifulSoup
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -49,11 +49,15 @@ def charts(text):
 
 
 @given(ODD)
+@example("-")
+@example("+ a")
+@example("1. a")
+@example("---")
 def test_any_text_stays_text_in_markdown(text):
     html = MarkdownIt("js-default", {"html": True}).render(as_markdown(table_of(text)).decode())
     page = BeautifulSoup(html, "html.parser")
     assert [cell.text for cell in page.select("td")] == [one_line(text), "0.000"]
-    assert not page.select("a, code, em, li, h1")
+    assert not page.select("a, code, em, li, h1, hr")
 
 
 @given(ODD)
