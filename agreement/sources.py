@@ -24,8 +24,8 @@ def mark_unwanted(
     only the first of SOURCES that it has, and the raters who are `named`.
     """
     wanted = [source.replace("-", "_") for source in sources]
-    for source in set(wanted) - set(SOURCES):
-        raise InputError(f"There is no source “{source}”. {did_you_mean(source, SOURCES)}")
+    for unknown in set(wanted) - set(SOURCES):
+        raise InputError(f"There is no source “{unknown}”. {did_you_mean(unknown, SOURCES)}")
     if not is_export(table):
         if wanted:
             raise InputError(f"--source is for an export of labels, and {table.name} is not one.")

@@ -4,7 +4,7 @@ import hashlib
 import json
 from array import array
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MutableSequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from operator import itemgetter
@@ -55,8 +55,9 @@ def aggregate(ballot: Ballot, method: str) -> Result:
     items, tasks, raters = array("q"), array("q"), array("q")
     values: list[Value] = []
     labels = ballot.read(ballot.labels().order_by("item_id"), "item_id", "item__task", "rater_id")
+    columns: list[MutableSequence[Any]] = [items, tasks, raters, values]
     for batch in transposed((row for row in labels if row[3] is not None), CHUNK):
-        for column, cells in zip((items, tasks, raters, values), batch, strict=True):
+        for column, cells in zip(columns, batch, strict=True):
             column.extend(cells)
     if not values:
         raise InputError(f"“{ballot.source}” has no labels on {ballot.outcome.name} that count.")

@@ -86,7 +86,8 @@ def main(
     texts = building.texts_in(data)
     sizes = {"small": SMALL, "large": (items, participants)}
     studies = {name: sitting.built(site, name, *size, texts) for name, size in sizes.items()}
-    costs, memory = {}, []
+    costs: Costs = {}
+    memory: list[tuple[str, float, float]] = []
     if not parts or "pages" in parts:
         costs |= sitting.pages(studies, only)
     if not parts or "work" in parts:

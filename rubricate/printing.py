@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, Protocol
 
 import click
 
@@ -43,7 +43,11 @@ def print_rows(rows: Sequence[Mapping[str, object]], as_json: bool, if_none: str
         click.echo(if_none, err=True)
 
 
-def progress_line(line: str) -> Callable[[int, int], None]:
+class Progress(Protocol):
+    def __call__(self, done: int, total: int = 0, /) -> None: ...
+
+
+def progress_line(line: str) -> Progress:
     """A callback that keeps `line`, with its {done}, {total} or {share}, up to date on a terminal.
     It wipes the line once all is done."""
 

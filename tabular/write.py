@@ -157,7 +157,7 @@ def _csv(columns: Columns, rows: Rows, *, exact: bool) -> Iterator[bytes]:
             return [_quoted(text) if QUOTED.search(text) else text for text in texts]
         return texts
 
-    header = [[name] for name in shown("", str, list(columns))]
+    header: list[Cells] = [[name] for name in shown("", str, list(columns))]
     batches = _changed(shown, columns, rows, ",")
     if not exact:
         yield codecs.BOM_UTF8  # without it, Excel takes the file for Windows-1252

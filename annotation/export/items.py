@@ -12,8 +12,8 @@ def export_items(study: Study, *, everything: bool = False) -> Export:
     hidden = study.dataset.hidden_columns if study.dataset and everything else []
 
     def batches() -> Generator[Batch, None, None]:
-        wanted = ["key", "task", as_text("fields"), *([as_text("hidden")] if hidden else [])]
-        items = study.items().order_by("row").values_list(*wanted)
+        cells = [as_text("fields"), *([as_text("hidden")] if hidden else [])]
+        items = study.items().order_by("row").values_list("key", "task", *cells)
         for keys, tasks, texts, *rest in transposed(items.iterator(CHUNK // 5), CHUNK // 5):
             more = members(rest[0], hidden) if hidden else []
             yield [keys, *members(texts, fields), [task + 1 for task in tasks], *more]

@@ -28,7 +28,8 @@ DOWNLOADS = re.compile(r"<table>|archive/download|\.<format>|\.<ext>|\.svg|\.zip
 
 def addresses(study: Study) -> tuple[dict[str, str], list[str]]:
     """By a name that is the same for every study. Also the routes that this one has no rows for."""
-    found, unreached, known = {}, [], _values(study)
+    found: dict[str, str] = {}
+    unreached, known = [], _values(study)
     for route in _routes(urls.urlpatterns):
         if DOWNLOADS.search(route):
             continue

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from console.urls import (
     archive,
@@ -26,7 +26,7 @@ study_patterns = [
     *team.study_patterns,
     *archive.study_patterns,
 ]
-urlpatterns = [
+urlpatterns: list[URLPattern | URLResolver] = [
     *studies.urlpatterns,
     *rubrics.urlpatterns,
     *team.urlpatterns,
