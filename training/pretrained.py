@@ -16,6 +16,10 @@ from training.allowed import NOT_FOUND, shown
 
 logger = logging.getLogger(__name__)
 
+SAFE = (".safetensors", ".safetensors.index.json")
+NOT_SAFETENSORS = "it has no weights in the safetensors format, and no other is read here."
+OWN_CODE = "it needs code of its own, which is never run here."
+
 # Jobs show their own progress, and a new head's fresh weights are no cause for a warning.
 transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
 transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
@@ -26,22 +30,40 @@ def device() -> torch.device:
 
 
 def load_config(name: str | Path) -> Any:
+    """Refuses the two settings with which transformers would read a pickle or fetch a kernel."""
     with _explained(str(name)):
-        return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    if not str(getattr(config, "transformers_weights", None) or SAFE[0]).endswith(SAFE):
+        raise _refusal(name, NOT_SAFETENSORS)
+    if "/" in str(config._attn_implementation):
+        raise _refusal(name, OWN_CODE)
+    return config
 
 
 def load_tokenizer(name: str | Path) -> Any:
     with _explained(str(name)):
-        return transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    # With no files for one, transformers makes a tokenizer that knows no word.
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+        raise _refusal(name, "it has no tokenizer. Save that in the same folder.")
+    return tokenizer
 
 
-def load_model(auto_class: Any, name: str | Path, **options: Any) -> Any:
-    """`auto_class` is such as `transformers.AutoModel`. Seed first where it gets new weights."""
-    options = {"dtype": torch.float32} | options
+def load_model(auto_class: Any, name: str | Path, *, new_head: bool = False, **options: Any) -> Any:
+    """`auto_class` is such as `transformers.AutoModel`. Seed first where it gets a `new_head`."""
+    load_config(name)
+    options = {"dtype": torch.float32, "ignore_mismatched_sizes": True} | options
     with _explained(str(name)), memory_explained():
-        model = auto_class.from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False, **options
+        model, report = auto_class.from_pretrained(
+            name, use_safetensors=True, trust_remote_code=False, output_loading_info=True, **options
         )
+        # transformers fills what the file lacks with random numbers.
+        random = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
+        if new_head or model.base_model is model:
+            body = "" if model.base_model is model else f"{model.base_model_prefix}."
+            random = {key for key in random if key.startswith(body) and "pooler" not in key}
+        if random:
+            raise _refusal(name, f"its weights lack “{min(random)}”, or have it in another size.")
         return model.to(device())
 
 
@@ -69,8 +91,11 @@ def _explained(name: str) -> Iterator[None]:
         raise
     except (OSError, ValueError, ImportError, SafetensorError) as error:
         logger.info("Loading %s failed", name, exc_info=True)
-        cause = _cause(name, error)
-        raise InputError(f"The model “{shown(name)}” can't be loaded: {cause}") from error
+        raise _refusal(name, _cause(name, error)) from error
+
+
+def _refusal(name: str | Path, cause: str) -> InputError:
+    return InputError(f"The model “{shown(str(name))}” can't be loaded: {cause}")
 
 
 def _cause(name: str, error: Exception) -> str:
@@ -78,11 +103,11 @@ def _cause(name: str, error: Exception) -> str:
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         return "the disk is full."
     if "custom code" in said:
-        return "it needs code of its own, which is never run here."
+        return OWN_CODE
     if isinstance(error, SafetensorError):
         return "its weights are damaged."
     if "safetensors" in said:
-        return "it has no weights in the safetensors format, and no other is read here."
+        return NOT_SAFETENSORS
     if isinstance(error, ImportError):
         return " ".join(said.split()).partition(". ")[0] + "."
     if "Unrecognized configuration class" in said:

@@ -1,10 +1,12 @@
 """Real models, loaded by name as a user's are."""
 
+import json
 import zipfile
 
 import pytest
 import torch
 import transformers
+from safetensors.torch import load_file, save_file
 
 from annotation.models import LabelSet
 from jobs.models import Job
@@ -58,6 +60,12 @@ def tiny(folder, kind="Bert", head="Model", **config):
     )
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
+    return folder
+
+
+def configured(folder, **settings):
+    path = folder / "config.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | settings))
     return folder
 
 
@@ -117,7 +125,18 @@ def test_a_model_that_cannot_be_loaded_is_explained(tmp_path, models_root):
     (own_code / "own.py").write_text("raise SystemExit('It ran.')")
     damaged = tiny(tmp_path / "damaged")
     (damaged / "model.safetensors").write_bytes(b"cut off")
+    wordless, foreign = tiny(tmp_path / "wordless"), tiny(tmp_path / "foreign")
+    for path in [*wordless.glob("tokenizer*"), *wordless.glob("vocab*")]:
+        path.unlink()
+    save_file({"other.weight": torch.zeros(1)}, foreign / "model.safetensors")
+    named = tiny(tmp_path / "named")
+    torch.save(load_file(named / "model.safetensors"), named / "adapter_model.bin")
     for model, cause in [
+        (configured(named, transformers_weights="adapter_model.bin"), "safetensors format"),
+        (configured(tiny(tmp_path / "k"), attn_implementation="own/kernel"), "code of its own"),
+        (configured(tiny(tmp_path / "wide"), intermediate_size=64), "in another size"),
+        (wordless, "has no tokenizer"),
+        (foreign, "its weights lack"),
         (pickled, "no weights in the safetensors format"),
         (own_code, "code of its own"),
         (damaged, "weights are damaged"),
@@ -129,6 +148,25 @@ def test_a_model_that_cannot_be_loaded_is_explained(tmp_path, models_root):
         assert str(tmp_path) not in message
     assert not (TrainedModel.objects.exists())
     assert not (any(models_root.iterdir()))
+
+
+def test_only_a_training_may_make_a_head(tmp_path):
+    study, kind = labelled_study(), "ForSequenceClassification"
+    headless = configured(tiny(tmp_path / "headless"), architectures=[f"Bert{kind}"])
+    mapping = ["--map", "LABEL_1=yes", "--map", "*=no"]
+    assert "lack “classifier.bias”" in refusal(classify(study, headless, "toxic", *mapping))
+    three = tiny(tmp_path / "three", head=kind, num_labels=3)
+    assert len(train(study, "--epochs", 1, model=three)["classes"]) == 2
+
+
+@pytest.mark.parametrize("kind", ["Bert", "Roberta", "Deberta", "DebertaV2"])
+@pytest.mark.filterwarnings("ignore:.*torch.jit.script")
+def test_batches_give_the_logits_of_each_text_alone(tmp_path, kind):
+    sizes = {"initializer_range": 0.3, "max_position_embeddings": 514, "pad_token_id": 0}
+    network = predicting.Network(tiny(tmp_path, kind, "ForSequenceClassification", **sizes))
+    with torch.no_grad():
+        alone = torch.cat([network.forward([each]) for each in network.tokens(REPLIES)])
+    assert network.logits(REPLIES) == pytest.approx(alone.numpy(), abs=1e-4)
 
 
 def test_lack_of_memory_is_explained(tmp_path, models_root, monkeypatch):

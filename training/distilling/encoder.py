@@ -39,7 +39,7 @@ def fine_tune(
         id2label=dict(enumerate(names)),
         label2id={name: place for place, name in enumerate(names)},
         problem_type="single_label_classification",
-        ignore_mismatched_sizes=True,  # a base that is a classifier already loses its head
+        new_head=True,
     )
     place = {value: at for at, value in enumerate(examples.classes)}
     tokens = network.tokens([example.text for example in examples.training])
