@@ -9,6 +9,7 @@ import numpy as np
 import torch
 import transformers
 from numpy.typing import NDArray
+from torch.overrides import TorchFunctionMode
 
 from tabular.errors import InputError
 from training import pretrained
@@ -22,6 +23,16 @@ MAX_CHARACTERS = 40 * MAX_TOKENS  # spares the tokenizer the rest of a very long
 TOKENS_ON_A_CPU, TOKENS_ON_A_GPU = 1024, 8192  # in one batch
 # bfloat16 moves a logit by a few hundredths, so it is trusted only with a lead far above that.
 SAFE_MARGIN = 0.5
+HAS_MKL = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+
+
+class ThroughOneDnn(TorchFunctionMode):
+    """Runs linear layers in oneDNN. PyTorch gives float32 to MKL, which is slow on AMD's CPUs."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is torch.nn.functional.linear:
+            return func(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
+        return func(*args, **kwargs or {})
 
 
 class Network:
@@ -60,7 +71,9 @@ class Network:
         kind = self.model.device.type
         budget = TOKENS_ON_A_CPU if kind == "cpu" else TOKENS_ON_A_GPU
         # Autocast keeps its bfloat16 copies of the weights under no_grad, not in inference mode.
-        precision = torch.autocast(kind, torch.bfloat16, enabled=rough)
+        precision: Any = torch.autocast(kind, torch.bfloat16, enabled=rough)
+        if kind == "cpu" and not rough and HAS_MKL:
+            precision = ThroughOneDnn()
         with pretrained.memory_explained(), torch.no_grad(), precision:
             for batch in _batches(lengths_of(tokens), budget):
                 self.tick()
