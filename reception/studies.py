@@ -12,7 +12,7 @@ NEEDS = (
     "This needs a study of threads: a rubric with a shared field, such as the comment, and an "
     "outcome whose values are -1, 0 and 1."
 )
-# A model is what labels a whole corpus, so the latest one comes first.
+# A model is what labels a whole corpus, so it comes first.
 PREFERRED = (Kind.MODEL, Kind.GOLD, Kind.PEOPLE, Kind.IMPORT)
 
 
@@ -36,7 +36,18 @@ def reaction_sources(study: Study, sources: Iterable[Source]) -> list[Source]:
         if source.has_labels
         and (own := {n: o for n, o in source.outcomes.items() if n in names and is_reaction(o)})
     ]
-    return sorted(found, key=lambda s: (PREFERRED.index(Kind(s.kind)), -s.label_set.pk))
+    return sorted(found, key=_rank)
+
+
+def _rank(source: Source) -> tuple[bool, int, bool, int]:
+    """The latest of its kind, and an LLM before a classifier. One that was trained on these
+    replies comes last, since it labels only the few that it has not seen."""
+    labels = source.label_set
+    classifier = (
+        source.kind == Kind.MODEL and labels.outcome and getattr(labels, "classifier", None)
+    )
+    partial = bool(classifier and classifier.n_seen)
+    return partial, PREFERRED.index(Kind(source.kind)), bool(classifier), -labels.pk
 
 
 def why_no_threads(study: Study) -> str:

@@ -15,6 +15,7 @@ from annotation.models import Label, LabelSet
 from annotation.studies import copy_study
 from tests.factories import StudyFactory
 from tests.test_llm_autolabel.helpers import command
+from tests.test_ponos.helpers import thread_study
 from tests.test_reports.helpers import Reader, give, imported_set, model_set
 from tests.test_training.classifying import (
     attempt,
@@ -30,6 +31,7 @@ from training import extra, folders, labelling
 from training.distilling import tfidf
 from training.distilling.examples import Example, split
 from training.distilling.scoring import score
+from training.estimators.managing import label_sources
 from training.models import Classifier, TrainedModel
 from training.texts import fingerprint
 
@@ -162,6 +164,28 @@ def test_a_pupil_leaves_out_what_its_teacher_saw(trained_on):
     pupil = train(study, labels=NAME)
     assert len(labels_by(study, pupil["name"])) == pupil["n_held_out"]
     assert not by_teacher & labels_by(study, pupil["name"]).keys()
+
+
+def threads_to_learn():
+    items = rows(160)
+    signs = "".join("+-"[row["class"]] for row in items)
+    reactions = [signs[at : at + 4] for at in range(0, 160, 4)]
+    return thread_study(*reactions, reply=lambda n, k: {"reply": items[4 * n + k]["text"]})
+
+
+def test_a_model_that_skips_its_training_texts_does_not_take_over_ponos():
+    study = threads_to_learn()
+    before, undated = Reader(study, "ponos").look().download(), {"computed_at": None}
+    name = train(study, labels=study.model.name, outcome="sentiment")["name"]
+    assert len(labels_by(study, name, "sentiment")) == 16
+    assert Reader(study, "ponos").look().download() | undated == before | undated
+    assert [each.name for each in label_sources(study)] == [study.model.name, name]
+
+
+def test_replies_that_are_read_with_their_comment_are_held_out_with_it(trained_on):
+    study, fields = threads_to_learn(), ["--field", "comment", "--field", "reply"]
+    assert train(study, *fields, labels=study.model.name, outcome="sentiment")["n_held_out"] == 16
+    assert len({text.partition("\n\n")[0] for text in trained_on}) == 36
 
 
 def test_a_model_of_simulated_labels_is_marked_and_stays_in_demos():

@@ -35,6 +35,12 @@ class Example(NamedTuple):
     text: str
     value: Value
     fingerprint: bytes
+    thread: bytes = b""  # the fingerprint of the shared fields, if the model reads any
+
+    @property
+    def unit(self) -> bytes:
+        """Examples with the same one are held out, and sampled, together."""
+        return self.thread or self.fingerprint
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,9 @@ def gather(model: TrainedModel, source: Source) -> Examples:
         if pk in labels or pk in kept
     ]
     barred = {mark for pk, _, mark in items if pk in kept} | keeping.kept_elsewhere(model)
+    shared = [name for name in model.fields if name in model.dataset.shared_fields]
+    contexts = texts.read(model.dataset, shared) if shared else ()
+    threads = {pk: texts.fingerprint(text) for pk, text in contexts if text and pk in labels}
     usable: list[Example] = []
     left_out = dict.fromkeys(LEFT_OUT, 0)
     for pk, text, mark in (item for item in items if item[0] in labels):
@@ -67,7 +76,7 @@ def gather(model: TrainedModel, source: Source) -> Examples:
         elif len(usable) == plan.limit:
             left_out["over_limit"] += 1
         else:
-            usable.append(Example(text, value, mark))
+            usable.append(Example(text, value, mark, threads.get(pk, b"")))
     _check_size(usable, left_out, source)
     training, held_out = split(usable, plan.held_out, plan.seed)
     present = {example.value for example in training}
@@ -83,16 +92,16 @@ def gather(model: TrainedModel, source: Source) -> Examples:
 
 
 def split(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Example], ...]:
-    """Equal texts stay on one side. Labels play no part, so two label sets on the same items
-    hold the same ones out."""
+    """Equal texts stay on one side, as do replies that are read with the same comment. Labels
+    play no part, so two label sets on the same items hold the same ones out."""
 
     def lot(example: Example) -> bytes:
-        return hashlib.blake2b(b"%d %b" % (seed, example.fingerprint)).digest()
+        return hashlib.blake2b(b"%d %b" % (seed, example.unit)).digest()
 
     wanted = max(1, round(share * len(examples)))
     training: list[Example] = []
     held_out: list[Example] = []
-    for _, same in groupby(sorted(examples, key=lot), attrgetter("fingerprint")):
+    for _, same in groupby(sorted(examples, key=lot), attrgetter("unit")):
         group = list(same)
         (held_out if len(held_out) + len(group) <= wanted else training).extend(group)
     if not held_out:

@@ -15,9 +15,9 @@ from training.distilling.examples import Example
 
 
 def score(held_out: Sequence[Example], predicted: Sequence[Value]) -> dict[str, Any]:
-    """Macro-F1 is over the classes among the held-out labels. Equal texts are one sampling unit."""
+    """Macro-F1 is over the classes among the held-out labels. The interval samples whole units."""
     truth = [example.value for example in held_out]
-    texts = [example.fingerprint.hex() for example in held_out]
+    texts = [example.unit.hex() for example in held_out]
     right = np.array([a == b for a, b in zip(truth, predicted, strict=True)], float)
     accuracy = asdict(mean_share("Accuracy", right, encode(texts)[0], ""))
     by_class: list[dict[str, Any]] = []
