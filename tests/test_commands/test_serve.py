@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import httpx
 import psycopg
 import pytest
+from bs4 import BeautifulSoup
 
 from benchmarks.installation import COMMAND, Annotator, Installation
 
@@ -23,6 +24,12 @@ STUDY = {
     "arms": [{"name": "plain", "rubric": "toxicity-plain"}],
     "labels_per_item": 2,
 }
+WITHOUT_THE_EXTRA = """
+from importlib.machinery import PathFinder
+hidden = {"torch", "transformers", "peft", "huggingface_hub", "safetensors", "tokenizers"}
+find = PathFinder.find_spec
+PathFinder.find_spec = lambda name, *rest: None if name in hidden else find(name, *rest)
+"""
 
 
 @pytest.fixture
@@ -84,6 +91,26 @@ def test_a_study_runs_from_file_to_gold_and_the_worker_computes_agreement(site):
         assert researcher.get("/static/rubricate.css").status_code == 200
     gold = site.exported("tiny", "gold")
     assert {row["item"]: row["label"] for row in gold} == {"007": 1, "008": 0, "009": 0}
+
+
+def test_without_pytorch_a_training_starts_the_models_worker_which_finishes_it(site):
+    (site.folder / "sitecustomize.py").write_text(WITHOUT_THE_EXTRA)
+    site.environment["PYTHONPATH"] = str(site.folder)
+    lines = [f"{'a lovely day' if n % 2 else 'you idiot'} {n},{1 - n % 2}" for n in range(60)]
+    (site.folder / "items.csv").write_text("\n".join(["text,class", *lines]))
+    original = {"name": "original", "column": "class", "outcome": "toxic"}
+    (site.folder / "study.yaml").write_text(json.dumps(STUDY | {"imported_labels": [original]}))
+    site.run("study", "create", "study.yaml")
+    with site.serving() as link:
+        researcher = signed_in(site, link)
+        page = researcher.get("/studies/tiny/models/trained/new/")
+        assert "pip install" in page.text
+        form = BeautifulSoup(page.text, "html.parser").select_one("form.training")
+        filled = {each["name"]: each.get("value", "") for each in form.select("input")}
+        filled |= {each["name"]: each.option["value"] for each in form.select("select")}
+        listing = researcher.post(page.url, data=filled).url
+        eventually(lambda: "labelled 6 of 60" in researcher.get(listing).text)
+    assert "Traceback" not in (site.folder / "serve.log").read_text()
 
 
 def test_an_acknowledged_label_survives_a_kill(site):
