@@ -1,15 +1,14 @@
 """`rubricate scores`"""
 
 import json
-import sys
-import threading
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from rubricate.bootstrap import start_on
-from rubricate.printing import as_json_option, print_table
+from rubricate.printing import as_json_option, print_table, printable
 
 if TYPE_CHECKING:
     from reception.models import Scorer
@@ -127,28 +126,22 @@ def remove(slug: str, name: str) -> None:
 
 def _run(made: list["Scorer"], as_json: bool) -> None:
     from reception.scoring import scorers
+    from rubricate.status_line import status_line
 
     for scorer in made:
-        ended = threading.Event()
-        threading.Thread(target=_watch, args=[scorer, ended], daemon=True).start()
-        try:
+        with status_line(partial(_progress, scorer)):
             scorers.run(scorer, here=True)
-        finally:
-            ended.set()
         scorer.refresh_from_db()
     _print(made, as_json)
 
 
-def _watch(scorer: "Scorer", ended: threading.Event) -> None:
-    from django.db import connection
-
+def _progress(scorer: "Scorer") -> str:
     from reception.scoring.scorers import scorers_of
 
-    while not ended.wait(5 if sys.stderr.isatty() else 30):
-        if now := scorers_of(scorer.study).filter(pk=scorer.pk).first():
-            done = f"{now.n_scored + now.n_failed:,} of {scorer.study.n_tasks:,}."
-            click.echo(f"{done} {now.state.get('delay', '')}".strip(), err=True)
-        connection.close()
+    if (now := scorers_of(scorer.study).filter(pk=scorer.pk).first()) is None:
+        return ""
+    done = f"{now.n_scored + now.n_failed:,} of {scorer.study.n_tasks:,}."
+    return printable(f"{done} {now.state.get('delay', '')}".strip())
 
 
 def _print(made: list["Scorer"], as_json: bool) -> None:
