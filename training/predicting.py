@@ -21,7 +21,7 @@ Tokens = dict[str, list[int]]
 MAX_TOKENS = 512
 MAX_CHARACTERS = 40 * MAX_TOKENS  # spares the tokenizer the rest of a very long text
 TOKENS_ON_A_CPU, TOKENS_ON_A_GPU = 1024, 8192  # in one batch
-# bfloat16 moves a logit by a few hundredths, so it is trusted only with a lead far above that.
+# bfloat16 moves a lead by up to about a tenth, so it is trusted only with one far above that.
 SAFE_MARGIN = 0.5
 HAS_MKL = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 

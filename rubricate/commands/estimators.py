@@ -28,7 +28,7 @@ def estimators() -> None:
 @estimators.command()
 @study_argument
 @click.option("--method", required=True, type=click.Choice(["tfidf", "sbert", "llm", "lora"]))
-@click.option("--labels", default="", metavar="SET", help="Gives PONOS. Default: the latest model.")
+@click.option("--labels", default="", metavar="SET", help="Gives PONOS. Default: as its report.")
 @click.option("--outcome", default="", metavar="NAME", help="Default: the rubric's main one.")
 @click.option("--base-model", help="For sbert and lora: a name on Hugging Face, or a folder.")
 @click.option("--connection", default="", metavar="NAME", help="For llm. Default: the only one.")

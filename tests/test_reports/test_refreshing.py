@@ -97,7 +97,7 @@ def test_a_failure_is_shown_keeps_the_figures_and_does_not_loop(no_rest, monkeyp
     sweep_and_work()
     give(study, "B", [1])
     working = refreshing.build
-    monkeypatch.setattr(refreshing, "build", Mock(side_effect=MemoryError))
+    monkeypatch.setattr(refreshing, "build", Mock(side_effect=ZeroDivisionError))
     assert [sweep_and_work(), sweep_and_work()] == [1, 0]
     reader = Reader(study).look()
     assert "failed. An unexpected error" in reader.text("#freshness")

@@ -184,8 +184,11 @@ def test_a_model_that_skips_its_training_texts_does_not_take_over_ponos():
 
 def test_replies_that_are_read_with_their_comment_are_held_out_with_it(trained_on):
     study, fields = threads_to_learn(), ["--field", "comment", "--field", "reply"]
-    assert train(study, *fields, labels=study.model.name, outcome="sentiment")["n_held_out"] == 16
+    figures = train(study, *fields, labels=study.model.name, outcome="sentiment")
+    assert figures["n_held_out"] == 16
     assert len({text.partition("\n\n")[0] for text in trained_on}) == 36
+    lora = ["--method", "lora", "--instrument", figures["name"]]
+    assert "give away the held-out" in refusal(command("estimators", "train", study.slug, *lora))
 
 
 def test_a_model_of_simulated_labels_is_marked_and_stays_in_demos():
@@ -246,13 +249,17 @@ def test_a_mistake_ends_with_one_line_and_leaves_nothing(models_root, items, opt
     assert not any(models_root.iterdir())
 
 
-def test_a_full_disk_leaves_no_half_written_model(models_root, monkeypatch):
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [(OSError(28, "No space left on device"), "disk is full"), (MemoryError(), "enough memory")],
+)
+def test_a_lack_of_room_leaves_no_half_written_model(models_root, monkeypatch, error, message):
     def save(model, folder):
         (folder / "half").write_text("{")
-        raise OSError(28, "No space left on device")
+        raise error
 
     monkeypatch.setattr(tfidf, "save", save)
-    assert "The disk is full" in refusal(attempt(labelled_study()))
+    assert message in refusal(attempt(labelled_study()))
     assert not any(models_root.iterdir())
 
 

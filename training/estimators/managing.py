@@ -205,7 +205,14 @@ def _instrument(sources: list[Source], labels: Source, outcome: str, name: str) 
             + (f"Choose one: {', '.join(models)}." if models else "")
             + ("" if models else f"Have an LLM or a classifier label “{outcome}” first.")
         )
-    return _named("instrument", name or labels.name, models)
+    found = _named("instrument", name or labels.name, models)
+    rater = getattr(found.label_set, "classifier", None)
+    if rater and rater.n_seen and set(rater.fields) & set(rater.dataset.shared_fields):
+        raise InputError(
+            f"“{found.name}” was trained on these messages with their real replies, so it would "
+            "give away the held-out ones. Choose an instrument that reads only the reply."
+        )
+    return found
 
 
 def _free_name(study: Study, given: str, default: str) -> str:
