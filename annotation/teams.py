@@ -81,7 +81,21 @@ def remove(study: Study, user: User, by: Actor) -> None:
     if not study.memberships.filter(user=user).delete()[0]:
         raise InputError(f"{user} is not in the team of “{study}”.")
     _take_back(study, user, keeping=frozenset())
+    _leave_dry_runs(study, user)
     record(study, by, Action.TEAM, "left" if user == by.user else f"removed {user}")
+
+
+def _leave_dry_runs(study: Study, user: User) -> None:
+    """A dry run takes over its study's team, and shows the same items."""
+    theirs = Study.objects.live().filter(dataset=study.dataset_id or 0, memberships__user=user)
+    if theirs.filter(is_dry_run=False).exists():
+        return
+    owner = study.memberships.filter(role=Role.OWNER).earliest("pk").user
+    for copy in theirs:
+        copy.memberships.filter(user=user).delete()
+        if not copy.memberships.filter(role=Role.OWNER).exists():
+            copy.memberships.update_or_create(user=owner, defaults={"role": Role.OWNER})
+        _take_back(copy, user, keeping=frozenset())
 
 
 @transaction.atomic

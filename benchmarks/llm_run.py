@@ -18,6 +18,7 @@ from typing import Any
 import click
 import httpx
 
+from benchmarks.children import wait_for
 from benchmarks.labelling import Site
 
 LATENCY, CONCURRENCY = 0.4, 32
@@ -71,12 +72,10 @@ def speed(site: Site, seconds: float) -> float:
 def whole_run(site: Site) -> dict[str, float]:
     """To the end, with no latency, so that 100,000 items take minutes. Unix only."""
     with standin(0) as url, labelling(site, url) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise click.ClickException("The run failed.")
+        cost = wait_for(process)
     return {
-        "peak_mb": round(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), 1),
-        "cpu_ms_per_call": round((usage.ru_utime + usage.ru_stime) / site.size * 1000, 2),
+        "peak_mb": round(cost.peak_bytes / 2**20, 1),
+        "cpu_ms_per_call": round(cost.cpu / site.size * 1000, 2),
     }
 
 

@@ -81,10 +81,11 @@ def datasheet(name: str, number: int | None, output: Path | None) -> None:
     study = start_on(name)
     from annotation.sealing import find_gold
     from reports.datasheet import datasheet
+    from tabular.write import save_pieces
 
     text = datasheet(find_gold(study, number)).encode()
     if output:
-        output.write_bytes(text)
+        save_pieces(output, [text])
     else:
         click.echo(text, nl=False)
 

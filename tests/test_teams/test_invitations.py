@@ -14,6 +14,7 @@ from accounts.researchers import first_researcher
 from annotation import teams
 from annotation.logbook import OPERATOR
 from annotation.models import Invitation, Study
+from annotation.simulation.dryrun import start_dry_run
 from llm_autolabel.models import Run
 from tabular.errors import InputError
 from tests.factories import StudyFactory, UserFactory
@@ -90,6 +91,19 @@ def test_a_study_keeps_an_owner():
     change(study, second, role="owner")
     assert "no longer in the team" in words(change(study, owner, action="remove"))
     assert signed_in(owner).get(url("study", study)).status_code == 404
+
+
+@pytest.mark.parametrize("role", ["reader", "owner"])
+def test_a_removed_member_leaves_the_dry_runs_too(role):
+    study = StudyFactory()
+    leaver = member(study, role)
+    copy = start_dry_run(study)
+    if role == "owner":
+        teams.remove(copy, study.owner, OPERATOR)
+    assert signed_in(leaver).get(url("study", copy)).status_code == 200
+    teams.remove(study, leaver, OPERATOR)
+    assert signed_in(leaver).get(url("study", copy)).status_code == 404
+    assert copy.memberships.get(role="owner").user == study.owner
 
 
 def at_once(*deeds):
