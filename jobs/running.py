@@ -48,7 +48,6 @@ def _run_step(job_id: int, lease: str) -> bool:
     except InputError as error:
         message = str(error)
     except MemoryError:
-        logger.exception("Job %s (%s) ran out of memory", job.pk, job.kind)
         message = "The server has not enough memory for it."
     except Exception as error:
         # A step that fills the disk itself would do so at each try, and stop annotators each time.
