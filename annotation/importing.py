@@ -14,7 +14,7 @@ from annotation.matching import ImportedColumn, Matched, match
 from annotation.models import Dataset, Item, Label, LabelSet, Rater
 from annotation.studyfile import ImportSpec
 from criteria import Rubric
-from tabular.read import read_table
+from tabular.read import spool_table
 
 BATCH = 2000
 
@@ -23,7 +23,9 @@ Progress = Callable[[int, int], None]
 
 def read_items(path: Path, spec: ImportSpec, rubrics: Sequence[Rubric]) -> Matched:
     items = spec.items
-    table = read_table(path, encoding=items.encoding, sheet=items.sheet, name=Path(items.file).name)
+    table = spool_table(
+        path, encoding=items.encoding, sheet=items.sheet, name=Path(items.file).name
+    )
     return match(table, spec, rubrics)
 
 
@@ -39,11 +41,11 @@ def imported(
         spec=spec.model_dump(
             mode="json", include=set(ImportSpec.model_fields), exclude_defaults=True
         ),
-        fields=matched.fields.columns,
+        fields=list(matched.fields),
         shared_fields=matched.shared_fields,
-        hidden_columns=matched.hidden.columns,
+        hidden_columns=matched.hidden,
         checksum=checksum,
-        n_rows=matched.n_rows,
+        n_rows=len(matched.table),
         n_items=matched.n_items,
         n_tasks=matched.n_tasks,
     )
@@ -58,12 +60,8 @@ def imported(
 
 def _write(dataset: Dataset, matched: Matched, progress: Progress) -> None:
     raters = [_rater(dataset, column) for column in matched.labels]
-    for start in range(0, matched.n_items, BATCH):
-        batch = matched.places.slice(start, BATCH).with_columns(
-            dataset_id=pl.lit(dataset.pk),
-            fields=_as_json(matched.fields.slice(start, BATCH)),
-            hidden=_as_json(matched.hidden.slice(start, BATCH)),
-        )
+    done = 0
+    for batch, cells in _batches(dataset, matched):
         rows = batch.rows()
         with turn():
             sql.insert_many(Item, batch.columns, rows)
@@ -72,8 +70,20 @@ def _write(dataset: Dataset, matched: Matched, progress: Progress) -> None:
                 by_row = dict(tasks.values_list("row", "pk"))
                 ids = [by_row[row] for row in batch["row"]]
                 for rater, column in zip(raters, matched.labels, strict=True):
-                    _write_labels(rater, column, ids, column.cells.slice(start, BATCH))
-            progress(start + len(rows), matched.n_items)
+                    _write_labels(rater, column, ids, cells[column.column])
+            progress(done := done + len(rows), matched.n_items)
+
+
+def _batches(dataset: Dataset, matched: Matched) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    """Items as rows of the database, and their cells in the file."""
+    for places, cells in matched.in_order(BATCH):
+        fields = pl.DataFrame({name: cells[column] for name, column in matched.fields.items()})
+        rows = places.with_columns(
+            dataset_id=pl.lit(dataset.pk),
+            fields=_as_json(fields),
+            hidden=_as_json(pl.DataFrame([cells[column] for column in matched.hidden])),
+        )
+        yield rows, cells
 
 
 def _as_json(frame: pl.DataFrame) -> pl.Series | pl.Expr:
@@ -88,7 +98,8 @@ def _rater(dataset: Dataset, column: ImportedColumn) -> Rater:
 
 
 def _write_labels(rater: Rater, column: ImportedColumn, ids: list[int], cells: pl.Series) -> None:
-    values = {cell: json.dumps({column.outcome: value}) for cell, value in column.values.items()}
+    known = (cell for cell in cells.unique() if cell in column.values)
+    values = {cell: json.dumps({column.outcome: column.values[cell]}) for cell in known}
     given = zip(ids, cells, strict=True)
     rows = ((pk, values[cell]) for pk, cell in given if cell in values)
     insert_labels(rater, ["item_id", "values"], rows)

@@ -64,12 +64,12 @@ def _subject(upload: Upload) -> str:
 
 
 def _read(path: Path, name: str, encoding: str, sheet: str) -> Preview:
-    from tabular.read import read_table
+    from tabular.read import spool_table
     from tabular.workbook import sheet_names
 
     sheets = sheet_names(path) if name.lower().endswith(".xlsx") else []
     try:
-        table = read_table(path, encoding=encoding, sheet=sheet, name=name)
+        table = spool_table(path, encoding=encoding, sheet=sheet, name=name)
         return Preview(sheets, survey_of(table))
     except InputError as error:
         return Preview(sheets, fault=str(error))

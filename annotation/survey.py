@@ -11,7 +11,7 @@ from criteria import Rubric
 from tabular.errors import InputError
 
 if TYPE_CHECKING:
-    from tabular.table import Table
+    from tabular.spool import SpooledTable
 
 ROWS = 5
 CELL_LENGTH = 300
@@ -43,19 +43,21 @@ class Survey:
         return name if name in self.columns or not name else next(alike, name)
 
 
-def survey_of(table: "Table") -> Survey:
+def survey_of(table: "SpooledTable") -> Survey:
     if not len(table):
         raise InputError(f"{table.name} has no rows.")
-    columns = {}
-    for cells in table.frame:
-        values = cells.filter(cells.str.strip_chars() != "").unique()
-        top = cells.head(1000).str.head(CELL_LENGTH).str.replace_all(r"https?://\S+", "")
-        few = len(values) <= MAX_VALUES and (values.str.len_chars() <= CELL_LENGTH).all()
+    columns, found, repeating = {}, table.few_values(MAX_VALUES), table.repeating(table.columns)
+    gappy = {c.name for piece in table for c in piece.frame if (c.str.strip_chars() == "").any()}
+    for cells in table.part(0, 1000).frame:
+        values = found.get(cells.name)
+        top = cells.str.head(CELL_LENGTH).str.replace_all(r"https?://\S+", "")
+        if values and max(map(len, values)) > CELL_LENGTH:
+            values = None
         columns[cells.name] = Column(
             name=cells.name,
             cells=cells.head(ROWS).str.head(CELL_LENGTH).to_list(),
-            values=sorted(values) if few else None,
-            distinct=len(values) == len(cells),
+            values=None if values is None else sorted(values),
+            distinct=cells.name not in repeating and cells.name not in gappy,
             letters=float(top.str.count_matches(r"\p{L}").sum()) / len(top),
         )
     return Survey(len(table), columns, table.nested)

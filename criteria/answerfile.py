@@ -10,7 +10,7 @@ from criteria.values import Value
 from tabular.errors import InputError
 from tabular.records import read_json
 from tabular.table import RowError
-from tabular.text import decode, unfenced
+from tabular.text import Text, decode, unfenced
 
 IDS = ("id", "item")
 
@@ -18,7 +18,7 @@ IDS = ("id", "item")
 def score_file(rubric: Rubric, name: str, data: bytes) -> list[dict[str, Value]]:
     """For each line, its id and its derived values, or its outcomes if the rubric derives none."""
     try:
-        table = read_json(name, unfenced(decode(data)), lines=True)
+        table = read_json(name, Text.of(unfenced(decode(data))), lines=True).whole()
         known = [*IDS, *(field.name for field in rubric.fields), *rubric.plan]
         keys = {table.find(key): key for key in known}
         results = []

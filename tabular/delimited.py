@@ -10,7 +10,9 @@ from statistics import mode
 from tabular import grid, limits
 from tabular.grid import Row
 from tabular.regular import read_regular
-from tabular.table import RowError, Table
+from tabular.spool import SpooledTable
+from tabular.table import RowError
+from tabular.text import Text
 
 SEPARATORS = "\t;|,"
 NO_SEPARATOR = "\ud800"  # half a character, which no text holds
@@ -23,17 +25,18 @@ BADLY_QUOTED = re.compile(r'(?<![^\t\r\n])"(?!(?:[^"\t\r\n]|"")*+"[\t\r\n])[^\r\
 csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_LENGTH))
 
 
-def read_delimited(name: str, text: str) -> Table:
-    if declared := DECLARED_SEPARATOR.match(text):
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = _find_separator(text[:SAMPLE_LENGTH])
-    spaced = _is_spaced(_sample(text[:SAMPLE_LENGTH], separator))
+def read_delimited(name: str, text: Text) -> SpooledTable:
+    separator = None
+    if declared := DECLARED_SEPARATOR.match(text.head(SAMPLE_LENGTH)):
+        separator, text = declared[1], text.after(declared[0])
+    start = text.head(SAMPLE_LENGTH)
+    separator = separator or _find_separator(start)
+    spaced = _is_spaced(_sample(start, separator))
     quoted = separator != "\t" or not _is_unquoted_tsv(text)
     header, rows = grid.split_header(_parse(text, separator, spaced=spaced, quoted=quoted))
     if quoted and not spaced and (table := read_regular(name, text, separator, header)) is not None:
         return table
-    complete = text.endswith(("\n", "\r"))
+    complete = text.ends_a_line()
     return grid.build_table(name, header, _fit(rows, len(header), complete=complete))
 
 
@@ -43,17 +46,20 @@ def _lines(text: str) -> Iterator[str]:
     return io.TextIOWrapper(data, "utf-8", "surrogatepass", newline="")
 
 
-def _short_lines(text: str) -> Iterator[str]:
+def _short_lines(block: str) -> Iterator[str]:
     """A line's cells are all made before they can be counted."""
-    for line in _lines(text):
+    for line in _lines(block):
         if len(line) > limits.LINE_BYTES:
             raise csv.Error(LONG_LINE)
         yield line
 
 
-def _parse(text: str, separator: str, *, spaced: bool, quoted: bool) -> Iterator[Row]:
+def _parse(text: Text, separator: str, *, spaced: bool, quoted: bool) -> Iterator[Row]:
     reader = csv.reader(
-        _lines(text) if len(text) <= limits.LINE_BYTES else _short_lines(text),
+        chain.from_iterable(
+            _lines(block) if len(block) <= limits.LINE_BYTES else _short_lines(block)
+            for block in text.blocks()
+        ),
         delimiter=separator,
         skipinitialspace=spaced,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
@@ -133,10 +139,11 @@ def _is_spaced(sample: list[Row]) -> bool:
     )
 
 
-def _is_unquoted_tsv(text: str) -> bool:
+def _is_unquoted_tsv(text: Text) -> bool:
     """Many corpora are TSV in which a quote is just a character, and each line is a whole row."""
-    return bool(BADLY_QUOTED.search(text)) and (
-        len({line.count("\t") for line in _lines(text) if line.strip()}) == 1
+    lines = chain.from_iterable(map(_lines, text.blocks()))
+    return any(map(BADLY_QUOTED.search, text.blocks())) and (
+        len({line.count("\t") for line in lines if line.strip()}) == 1
     )
 
 

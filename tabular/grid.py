@@ -10,7 +10,8 @@ import polars as pl
 
 from tabular import limits
 from tabular.errors import InputError
-from tabular.table import Table, distinct_names, text_column
+from tabular.spool import SpooledTable
+from tabular.table import distinct_names, text_column
 
 Row = tuple[int, list[str]]
 """A row's number and its cells."""
@@ -86,40 +87,40 @@ def split_header(rows: Iterable[Row]) -> tuple[list[str], Iterator[Row]]:
     return sample[index][1], chain(sample[index + 1 :], rest)
 
 
-def build_table(name: str, header: list[str], rows: Iterator[Row]) -> Table:
+def build_table(name: str, header: list[str], rows: Iterator[Row]) -> SpooledTable:
     """A table of rows that are each as long as the header."""
     names = distinct_names(header)
-    frames = [pl.DataFrame(schema=dict.fromkeys(names, pl.String))]
-    places = pl.Series("place", [], pl.Int64)
+    table = SpooledTable(name, names)
     if len(header) > 1:  # files that were joined end to end repeat their header
         rows = (row for row in rows if row[1] != header)
     while batch := list(islice(rows, BATCH_CELLS // len(names))):
         numbers, cells = zip(*batch, strict=True)
         columns = zip(names, zip(*cells, strict=True), strict=True)
-        frames.append(pl.DataFrame([text_column(n, c, numbers, "row") for n, c in columns]))
-        places.append(pl.Series(numbers, dtype=pl.Int64))
-        limits.check_shape(len(places), len(names))
-    return finish_table(name, header, pl.concat(frames, rechunk=True), places)
+        frame = pl.DataFrame([text_column(n, c, numbers, "row") for n, c in columns])
+        table.add(frame, pl.Series(numbers))
+        limits.check_shape(len(table), len(names))
+    return finish_table(table, header)
 
 
-def finish_table(name: str, header: list[str], frame: pl.DataFrame, places: pl.Series) -> Table:
-    """Leaves out nameless empty columns and a last row of totals."""
-    used = [
-        column
-        for column, given in zip(frame, header, strict=True)
-        if given.strip() or (column.str.strip_chars() != "").any()
-    ]
-    frame = pl.DataFrame(used)
-    height = frame.height - _ends_with_total(frame)
-    return Table(name, frame.head(height), places.head(height).rechunk())
+def finish_table(table: SpooledTable, header: list[str]) -> SpooledTable:
+    """Names the columns, and leaves out nameless empty ones and a last row of totals."""
+    table.positions = {name: at for at, name in enumerate(distinct_names(header))}
+    if nameless := [name for name, at in table.positions.items() if not header[at].strip()]:
+        for filled in table.select((pl.col(nameless).str.strip_chars() != "").any()):
+            if not filled.any():
+                del table.positions[filled.name]
+    if _ends_with_total(table):
+        table.places = table.places[:-1]
+    return table
 
 
-def _ends_with_total(frame: pl.DataFrame) -> bool:
+def _ends_with_total(table: SpooledTable) -> bool:
     """Whether the last row is the word Total with the sums of the columns above it."""
-    if frame.height < 3:
+    if len(table) < 3:
         return False
-    label, *sums = [column for column in frame if column[-1].strip()]
-    if not sums or not TOTAL.fullmatch(label[-1]):
+    last = table.part(len(table) - 1, len(table)).frame
+    label, *sums = [column.name for column in last if column[0].strip()]
+    if not sums or not TOTAL.fullmatch(last[label][0]):
         return False
-    numbers = [column.cast(pl.Float64, strict=False) for column in sums]
+    numbers = table.select(pl.col(sums).cast(pl.Float64, strict=False))
     return all(n[-1] is not None and isclose(n[-1], float(n[:-1].sum())) for n in numbers)

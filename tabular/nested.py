@@ -1,42 +1,44 @@
 """Spreading a column of lists, such as a thread's replies, to one row an object."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from tabular import limits
 from tabular.records import DECODER, from_records
-from tabular.table import Table, distinct_names
+from tabular.spool import SpooledTable
+from tabular.table import distinct_names
 
 NAMES = ("replies", "items")
 
 
-def unnest(table: Table) -> Table:
+def unnest(table: SpooledTable) -> SpooledTable:
     """Works on JSON text, which is how every format's lists reach a table."""
-    named = [column for column in table.frame if column.name.casefold() in NAMES]
-    counted = {column.name: counts for column in named if (counts := _count_objects(column))}
+    named = [name for name in table.columns if name.casefold() in NAMES]
+    counted = {name: counts for name in named if (counts := _count_objects(table, name))}
     if len(counted) != 1:
         return table
     [(name, counts)] = counted.items()
     children = from_records(table.name, _objects(table, name), table.unit)
     limits.check_shape(len(children), len(children.columns) + len(table.columns) - 1)
-    owners = pl.Series([index for index, count in enumerate(counts) for _ in range(count)])
     taken = {column.casefold() for column in children.columns}
-    parents = [column.gather(owners) for column in table.frame if column.name != name]
-    titles = [f"parent_{c.name}" if c.name.casefold() in taken else c.name for c in parents]
-    columns = zip(
-        [*parents, *children.frame], distinct_names(titles + children.columns), strict=True
-    )
-    frame = pl.DataFrame([column.alias(title) for column, title in columns])
-    return replace(children, frame=frame, nested=name)
+    parents = [column for column in table.columns if column != name]
+    titles = [f"parent_{column}" if column.casefold() in taken else column for column in parents]
+    spread = SpooledTable(table.name, distinct_names(titles + children.columns), table.unit)
+    spread.nested, each = name, iter(counts)
+    for piece in table:
+        owners = pl.Series([index for index in range(len(piece)) for _ in range(next(each))])
+        own = children.part(len(spread), len(spread) + len(owners))
+        cells = [*(piece.frame[column].gather(owners) for column in parents), *own.frame]
+        spread.add(pl.DataFrame(dict(zip(spread.columns, cells, strict=True))), own.places)
+    return spread
 
 
-def _count_objects(column: pl.Series) -> list[int]:
+def _count_objects(table: SpooledTable, name: str) -> list[int]:
     """How many rows each cell makes, or nothing if this is not a column of lists of objects."""
     counts, found = [], False
-    for cell in column:
+    for _, cell in _cells(table, name):
         try:
             value = DECODER.decode(cell or "[]")
         except (ValueError, RecursionError):
@@ -48,8 +50,13 @@ def _count_objects(column: pl.Series) -> list[int]:
     return counts if found else []
 
 
-def _objects(table: Table, name: str) -> Iterator[tuple[int, Any]]:
+def _objects(table: SpooledTable, name: str) -> Iterator[tuple[int, Any]]:
     # A row with an empty list stays, with empty cells, so that none vanishes unseen.
-    for number, cell in zip(table.places, table.frame[name], strict=True):
+    for number, cell in _cells(table, name):
         for entry in DECODER.decode(cell or "[]") or [{}]:
             yield number, entry
+
+
+def _cells(table: SpooledTable, name: str) -> Iterator[tuple[int, str]]:
+    for piece in table:
+        yield from zip(piece.places, piece.frame[name], strict=True)

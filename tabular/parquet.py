@@ -1,5 +1,6 @@
 """Reading Parquet."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
@@ -7,24 +8,35 @@ import polars as pl
 from tabular import footer, limits
 from tabular.cells import cell_text
 from tabular.errors import InputError
-from tabular.table import Table, distinct_names
+from tabular.spool import SpooledTable
+from tabular.table import distinct_names
 
 DAMAGED = "The file is not Parquet, or it is damaged or cut off."
+BATCH_CELLS = 250_000
 
 
-def read_parquet(name: str, path: Path) -> Table:
+def read_parquet(name: str, path: Path) -> SpooledTable:
     check_size(path)
+    table, unpacked = SpooledTable(name, []), 0.0
+    for frame in _frames(path):
+        limits.check_unpacked(unpacked := unpacked + sum(map(_text_bytes, frame)))
+        table.positions = {title: at for at, title in enumerate(distinct_names(frame.columns))}
+        texts = [_texts(frame.to_series(at).alias(title)) for title, at in table.positions.items()]
+        table.add(pl.DataFrame(texts), pl.int_range(len(frame), eager=True) + len(table) + 1)
+    return table
+
+
+def _frames(path: Path) -> Iterator[pl.DataFrame]:
+    """At least one, which may be empty."""
     try:
         source = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
-        names = distinct_names(source.collect_schema())
-        limits.check_shape(source.select(pl.len()).collect().item(), len(names))
-        frame = source.collect()
+        width = len(distinct_names(source.collect_schema()))
+        limits.check_shape(height := source.select(pl.len()).collect().item(), width)
+        step = BATCH_CELLS // max(width, 1)
+        for start in range(0, max(height, 1), step):
+            yield source.slice(start, step).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(DAMAGED) from error
-    limits.check_unpacked(sum(map(_text_bytes, frame)))
-    texts = [_texts(column.alias(title)) for column, title in zip(frame, names, strict=True)]
-    places = pl.int_range(1, frame.height + 1, eager=True).alias("place")
-    return Table(name, pl.DataFrame(texts), places)
 
 
 def check_size(path: Path) -> limits.Size:

@@ -7,10 +7,11 @@ from tabular.delimited import read_delimited
 from tabular.errors import InputError
 from tabular.nested import unnest
 from tabular.records import read_json
-from tabular.table import RowError, Table, check_cells
-from tabular.text import decode, unfenced
+from tabular.spool import SpooledTable, check_cells
+from tabular.table import RowError, Table
+from tabular.text import text_of
 
-__all__ = ["EXTENSIONS", "Table", "is_light", "read_table"]
+__all__ = ["EXTENSIONS", "Table", "is_light", "read_table", "spool_table"]
 
 EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet")
 LIGHT = limits.Size(cells=200_000, unpacked=2**22)
@@ -24,6 +25,18 @@ def read_table(
     name: str | None = None,
     extension: str | None = None,
 ) -> Table:
+    """As `spool_table`, but all in memory."""
+    return spool_table(path, encoding=encoding, sheet=sheet, name=name, extension=extension).whole()
+
+
+def spool_table(
+    path: Path,
+    *,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    name: str | None = None,
+    extension: str | None = None,
+) -> SpooledTable:
     """The file's table. `name`, by default the path's, heads messages and gives the extension."""
     name = name or path.name
     try:
@@ -57,7 +70,9 @@ def is_light(path: Path, name: str) -> bool:
     return size.cells <= LIGHT.cells and size.unpacked <= LIGHT.unpacked
 
 
-def _read(path: Path, name: str, extension: str, encoding: str | None, sheet: str | None) -> Table:
+def _read(
+    path: Path, name: str, extension: str, encoding: str | None, sheet: str | None
+) -> SpooledTable:
     if extension not in EXTENSIONS:
         raise InputError(f"This kind of file can't be read. Save it as {', '.join(EXTENSIONS)}.")
     if path.is_file() and not path.stat().st_size:
@@ -67,7 +82,8 @@ def _read(path: Path, name: str, extension: str, encoding: str | None, sheet: st
         return workbook.read_workbook(name, path, sheet)
     if extension == ".parquet":
         return parquet.read_parquet(name, path)
-    text = unfenced(decode(path.read_bytes(), encoding))
-    if "json" in extension:
-        return read_json(name, text, lines=extension != ".json")
-    return read_delimited(name, text)
+    with path.open("rb") as file:
+        text = text_of(file, encoding)
+        if "json" in extension:
+            return read_json(name, text, lines=extension != ".json")
+        return read_delimited(name, text)

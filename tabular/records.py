@@ -12,7 +12,9 @@ import polars as pl
 from tabular import limits
 from tabular.cells import WrittenFloat, cell_text
 from tabular.errors import InputError
-from tabular.table import RowError, Table, distinct_names, text_column
+from tabular.spool import SpooledTable
+from tabular.table import RowError, distinct_names, text_column
+from tabular.text import Text
 
 BATCH_ROWS = 5_000
 NEXT_VALUE = re.compile(r"\S")
@@ -29,10 +31,8 @@ def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
 DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_float=WrittenFloat)
 
 
-def read_json(name: str, text: str, *, lines: bool) -> Table:
+def read_json(name: str, text: Text, *, lines: bool) -> SpooledTable:
     """Goes by the content, as JSON Lines is often saved as .json and the other way round."""
-    if "\n" not in text:
-        text = text.replace("\r", "\n")
     values = _values(text, lines=lines)
     start = list(islice(values, 2))
     if not start:
@@ -42,20 +42,31 @@ def read_json(name: str, text: str, *, lines: bool) -> Table:
     return from_records(name, enumerate(_array(start[0][1]), 1), "row")
 
 
-def _values(text: str, *, lines: bool) -> Iterator[tuple[int, Any]]:
+def _values(text: Text, *, lines: bool) -> Iterator[tuple[int, Any]]:
     """The JSON values that follow one another in the text, each with its first line."""
+    blocks = text.blocks()
+    if "\n" not in (block := next(blocks, "")):
+        block = block.replace("\r", "\n")
     line, start, end = 1, 0, 0
-    while found := NEXT_VALUE.search(text, end):
-        line += text.count("\n", start, found.start())
+    while block:
+        if not (found := NEXT_VALUE.search(block, end)):
+            line += block.count("\n", start)
+            block, start, end = next(blocks, ""), 0, 0
+            continue
+        line += block.count("\n", start, found.start())
         start = found.start()
         try:
-            value, end = DECODER.raw_decode(text, start)
+            value, end = DECODER.raw_decode(block, start)
         except json.JSONDecodeError as error:
+            if error.pos == len(block) and (rest := "".join(blocks)):
+                block, end = block + rest, start  # a value of many lines, such as an array
+                continue
+            at = line + block.count("\n", start, error.pos)
             cause = f"not valid JSON ({error.msg.removesuffix(' at').removesuffix(' starting')}"
             # An unfinished line only shows on the next one.
-            if lines and found[0] == "{" and error.lineno > line:
+            if lines and found[0] == "{" and at > line:
                 raise RowError(line, f"{cause}). Is the line cut off?", "line") from error
-            raise RowError(error.lineno, f"{cause}, character {error.colno}).", "line") from error
+            raise RowError(at, f"{cause}, character {error.colno}).", "line") from error
         except RecursionError as error:
             raise RowError(line, TOO_DEEP, "line") from error
         except InputError as error:
@@ -77,11 +88,10 @@ def _array(document: object) -> list[Any]:
     return next(iter(arrays.values()))
 
 
-def from_records(name: str, records: Iterator[tuple[int, Any]], unit: str) -> Table:
+def from_records(name: str, records: Iterator[tuple[int, Any]], unit: str) -> SpooledTable:
     """A table of numbered objects, with a column for each key that any of them has."""
     keys: dict[str, None] = {}
-    frames = []
-    places = pl.Series("place", [], pl.Int64)
+    table = SpooledTable(name, [], unit)
     while batch := list(islice(records, BATCH_ROWS)):
         for number, record in batch:
             if not isinstance(record, dict):
@@ -92,20 +102,16 @@ def from_records(name: str, records: Iterator[tuple[int, Any]], unit: str) -> Ta
                 keys |= dict.fromkeys(record)
                 limits.check_shape(0, len(keys))
         numbers = [number for number, _ in batch]
-        places.append(pl.Series(numbers, dtype=pl.Int64))
-        limits.check_shape(len(places), len(keys))
-        columns = [  # named by position until all keys are known
-            text_column(title, [cell_text(r.get(key)) for _, r in batch], numbers, unit).alias(
-                str(i)
-            )
-            for i, (key, title) in enumerate(zip(keys, distinct_names(keys), strict=True))
+        limits.check_shape(len(table) + len(batch), len(keys))
+        columns = [
+            text_column(title, [cell_text(record.get(key)) for _, record in batch], numbers, unit)
+            for key, title in zip(keys, distinct_names(keys), strict=True)
         ]
-        frames.append(pl.DataFrame(columns or {"0": [""] * len(batch)}))
+        table.add(pl.DataFrame(columns or {"0": [""] * len(batch)}), pl.Series(numbers))
     if not keys:
         raise InputError("The file is empty.")
-    frame = pl.concat(frames, how="diagonal", rechunk=True).fill_null("")
-    frame.columns = distinct_names(keys)
-    return Table(name, frame, places.rechunk(), unit)
+    table.positions = {title: at for at, title in enumerate(distinct_names(keys))}
+    return table
 
 
 def _is_too_deep(values: Iterable[object]) -> bool:

@@ -1,6 +1,7 @@
 """A user's table, whatever its format: texts in named columns, and where each row came from."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -10,23 +11,19 @@ from tabular import limits
 from tabular.errors import InputError, did_you_mean
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
-    name: str
-    frame: pl.DataFrame
-    """Every column is a String, and a missing cell is an empty one."""
-    places: pl.Series
-    """Each row's number as the user sees it."""
-    unit: str = "row"
-    nested: str | None = None
-    """The column of lists that was spread to one row an object."""
+class Header(ABC):
+    """What is known of a table without its cells."""
 
-    def __len__(self) -> int:
-        return self.frame.height
+    name: str
+    places: pl.Series
+    unit: str
 
     @property
-    def columns(self) -> list[str]:
-        return self.frame.columns
+    @abstractmethod
+    def columns(self) -> list[str]: ...
+
+    def __len__(self) -> int:
+        return len(self.places)
 
     def place(self, index: int) -> str:
         return f"{self.unit} {self.places[index]}"
@@ -43,6 +40,25 @@ class Table:
             hint = did_you_mean(name, self.columns)
             raise InputError(f"{self.name} has no column “{name}”. {hint}")
         return found
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Header):
+    name: str
+    frame: pl.DataFrame
+    """Every column is a String, and a missing cell is an empty one."""
+    places: pl.Series
+    """Each row's number as the user sees it."""
+    unit: str = "row"
+    nested: str | None = None
+    """The column of lists that was spread to one row an object."""
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    @property
+    def columns(self) -> list[str]:
+        return self.frame.columns
 
 
 def _plain(name: str) -> str:
@@ -84,20 +100,3 @@ def text_column(name: str, cells: Sequence[str], places: Sequence[int], unit: st
     except UnicodeEncodeError as error:
         cause = f"“{name}” holds half of a character (a lone surrogate), as a cut-off emoji leaves."
         raise RowError(places[cells.index(error.object)], cause, unit) from error
-
-
-def check_cells(table: Table) -> None:
-    """Refuses texts that some database would not store, and more text than a file could hold."""
-    limits.check_unpacked(sum(float(c.str.len_bytes().cast(pl.Int64).sum()) for c in table.frame))
-    for column in table.frame:
-        for faulty, cause in (
-            (column.str.contains("\0", literal=True), "holds a NUL character. Remove it."),
-            (
-                column.str.len_chars() > limits.CELL_LENGTH,
-                f"is longer than {limits.CELL_LENGTH:,} characters.",
-            ),
-        ):
-            if faulty.any():
-                raise RowError(
-                    table.places.filter(faulty)[0], f"“{column.name}” {cause}", table.unit
-                )

@@ -16,7 +16,7 @@ from tabular import grid, limits
 from tabular.cells import cell_text
 from tabular.errors import InputError, did_you_mean
 from tabular.limits import Size
-from tabular.table import Table
+from tabular.spool import SpooledTable
 
 DAMAGED = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 FILLED_COLUMN = re.compile(rb' r="([A-Z]{1,3})\d+"[^<>/]*>')
@@ -25,7 +25,7 @@ SHARED_USE = re.compile(rb' t="s"[^<>/]*>\s*<(?:x:)?v>(\d{1,9})<')
 SHARED_END = re.compile(rb"</(?:x:)?si>|<(?:x:)?si/>")
 
 
-def read_workbook(name: str, path: Path, sheet: str | None) -> Table:
+def read_workbook(name: str, path: Path, sheet: str | None) -> SpooledTable:
     try:
         check_size(path)
         with path.open("rb") as file:

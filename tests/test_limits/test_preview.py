@@ -44,7 +44,7 @@ def test_a_small_file_that_unpacks_to_a_large_one(researcher, ending, format):
 def test_from_the_wait_to_the_import(researcher, monkeypatch):
     study, poll = researcher.study, f"/studies/{researcher.study.slug}/import/progress/"
     with monkeypatch.context() as in_the_request:
-        in_the_request.delattr(read, "read_table")
+        in_the_request.delattr(read, "spool_table")
         researcher.upload("a.csv", saved_as("csv").decode().encode("cp1251"))
         assert "Reading a.csv Waiting for a worker" in researcher.text
         assert "HX-Refresh" not in researcher.client.get(poll)
