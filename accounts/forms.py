@@ -14,6 +14,9 @@ class SignInForm(AuthenticationForm):
         "invalid_login": "That name and password don’t match. Both are case-sensitive."
     }
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+
 
 class SignUpForm(UserCreationForm):  # type: ignore[type-arg]
     class Meta:
@@ -37,7 +40,7 @@ class AddressForm(forms.Form):
     password = forms.CharField(label="Your password", strip=False, widget=forms.PasswordInput)
 
     def __init__(self, user: User, data: Any = None) -> None:
-        super().__init__(data, initial={"email": user.email})
+        super().__init__(data, initial={"email": user.email}, label_suffix="")
         self.user = user
         if not user.has_usable_password():
             del self.fields["password"]
@@ -52,4 +55,4 @@ class AddressForm(forms.Form):
 
 
 class ResetForm(forms.Form):
-    email = forms.EmailField(label="Your email address")
+    email = forms.EmailField(label="Your email address", label_suffix="")

@@ -30,7 +30,7 @@ def account(request: HttpRequest) -> HttpResponse:
     user, action = researcher(request), request.POST.get("action", "")
     sent = {action: request.POST}
     password = (PasswordChangeForm if user.has_usable_password() else SetPasswordForm)(
-        user, sent.get("password")
+        user, sent.get("password"), label_suffix=""
     )
     for field in password.fields.values():  # or a phone would scroll past a new token
         field.widget.attrs.pop("autofocus", None)
@@ -63,6 +63,9 @@ class ChoosePassword(PasswordResetConfirmView):
     def get_user(self, uidb64: str) -> User | None:
         user = super().get_user(uidb64)
         return user if isinstance(user, User) and user.is_active else None
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"label_suffix": ""}
 
     def form_valid(self, form: Any) -> HttpResponse:
         named.unseat(named.participants_of(form.user))

@@ -149,6 +149,6 @@ def test_the_navigation_has_headings_and_folds_on_a_phone(new_page):
     page.get_by_text("All reports").click()
     expect(pages.get_by_text("Rubric", exact=True)).to_be_visible()
     pages.get_by_role("link", name="What if").click()
-    expect(page.locator(".report-menu")).to_contain_text("What if")
+    expect(page.locator(".report > h2")).to_have_text("What if")
     page.set_viewport_size({"width": 1280, "height": 800})
     expect(pages).to_be_visible()

@@ -138,3 +138,11 @@ def test_the_datasheet_says_that_the_team_was_invited():
     seal(study := voted([[1, 1]], recruitment="team"))
     datasheet = command("gold", "datasheet", study.slug).stdout
     assert "participants by personal invitation, who used" in datasheet
+
+
+def test_the_team_page_shows_an_annotator_as_one_in_a_prolific_study():
+    """The role is not on offer there, and a browser would choose the first one: Owner."""
+    study = StudyFactory(recruitment="prolific")
+    member(study, "annotator")
+    page = main_of(signed_in(study.owner).get(url("study-team", study)))
+    assert page.select_one("#members option[selected]")["value"] == "annotator"
