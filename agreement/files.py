@@ -13,6 +13,7 @@ from agreement.spelling import NO_ID, Reading, Scale, read_labels
 from tabular.errors import InputError
 from tabular.ids import without_point_zero
 from tabular.read import Table, read_table
+from tabular.table import AnyTable
 
 MOST_SIDES = 100
 # Taken as an id, "NaN" would make one item of all that lack theirs. "NA" can be a rater's initials.
@@ -146,7 +147,7 @@ def _noun(key: str) -> str:
     return "group" if key == "side" else key
 
 
-def check_ids(table: Table, frame: pl.DataFrame) -> None:
+def check_ids(table: AnyTable, frame: pl.DataFrame) -> None:
     """Ids are kept exactly, so the raters Ann and ann, or the items 7 and 7.0, would be two."""
     plain = without_point_zero(pl.col("id").str.normalize("NFKC"))
     # Items' ids often differ in case alone, and their texts may serve as ids.
@@ -168,5 +169,5 @@ def check_ids(table: Table, frame: pl.DataFrame) -> None:
             )
 
 
-def _first_place(table: Table, rows: pl.DataFrame) -> str:
+def _first_place(table: AnyTable, rows: pl.DataFrame) -> str:
     return table.place(rows["row"][0])

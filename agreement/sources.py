@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import polars as pl
 
 from tabular.errors import InputError, did_you_mean
-from tabular.table import Table
+from tabular.table import AnyTable, Table
 
 EXPORTED = {"item", "rater", "arm", "source", "status", "label_set"}
 SOURCES = ["people", "import", "model", "tie_break", "decision"]
 
 
-def is_export(table: Table) -> bool:
+def is_export(table: AnyTable) -> bool:
     return set(table.columns) >= EXPORTED
 
 

@@ -6,22 +6,26 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from annotation.models import Study, Upload
+from annotation.labelimport.excerpt import Excerpt, excerpt_of
+from annotation.models import LabelUpload, Study, Upload
 from annotation.survey import Survey, survey_of
 from jobs import control
 from jobs.models import Job
 from tabular.errors import InputError
 
 KIND = "survey_upload"
+UPLOADS: dict[str, type[Upload | LabelUpload]] = {"upload": Upload, "labels": LabelUpload}
+"""By the job's parameter that holds its primary key."""
 
 
 @dataclass(frozen=True)
 class Preview:
-    """Has a survey or a fault."""
+    """Has a survey of items, an excerpt of labels, or a fault."""
 
     sheets: list[str] = field(default_factory=list)
     survey: Survey | None = None
     fault: str = ""
+    excerpt: Excerpt | None = None
 
 
 STORED = TypeAdapter(Preview)
@@ -29,15 +33,23 @@ STORED = TypeAdapter(Preview)
 
 def preview_of(upload: Upload, encoding: str, sheet: str) -> Preview | Job:
     """Or the job to wait for, before asking again."""
-    if _is_light(path := Path(upload.file.path), upload.name):
-        return _remembered(path, upload.name, encoding, sheet)
+    if is_light(upload):
+        return _remembered(Path(upload.file.path), upload.name, encoding, sheet)
+    return read_by_job(upload, encoding, sheet)
+
+
+def is_light(upload: Upload | LabelUpload) -> bool:
+    return _is_light(Path(upload.file.path), upload.name)
+
+
+def read_by_job(upload: Upload | LabelUpload, encoding: str, sheet: str) -> Preview | Job:
     subject, asked = _subject(upload), [encoding, sheet]
     for job in Job.objects.filter(kind=KIND, subject=subject).order_by("-pk"):
         if job.params["reading"] == asked and job.state == Job.State.DONE:
             return STORED.validate_json(job.params["preview"])
         if job.params["reading"] == asked and job.state == Job.State.FAILED:
             return Preview(fault=job.message)
-    return control.start(KIND, subject, upload=upload.pk, reading=asked)
+    return control.start(KIND, subject, reading=asked, **{_key(upload): upload.pk})
 
 
 def latest_survey(study: Study) -> Job | None:
@@ -46,31 +58,39 @@ def latest_survey(study: Study) -> Job | None:
 
 
 def run_survey(job: Job) -> None:
-    if upload := Upload.objects.filter(pk=job.params["upload"]).first():
-        preview = _read(Path(upload.file.path), upload.name, *job.params["reading"])
-        job.update_if_held(params=job.params | {"preview": STORED.dump_json(preview).decode()})
+    for key, model in UPLOADS.items():
+        if upload := model.objects.filter(pk=job.params.get(key, 0)).first():
+            encoding, sheet = job.params["reading"]
+            labels = isinstance(upload, LabelUpload)
+            preview = _read(Path(upload.file.path), upload.name, encoding, sheet, labels=labels)
+            job.update_if_held(params=job.params | {"preview": STORED.dump_json(preview).decode()})
 
 
 def forget_previews() -> None:
     """They hold the first rows of a file, and so go when it does."""
-    jobs = list(Job.objects.filter(kind=KIND).values_list("pk", "params__upload"))
-    if jobs:
-        waiting = set(Upload.objects.values_list("pk", flat=True))
-        Job.objects.filter(pk__in=[pk for pk, upload in jobs if upload not in waiting]).delete()
+    for key, model in UPLOADS.items():
+        made = Job.objects.filter(kind=KIND, params__has_key=key)
+        if jobs := list(made.values_list("pk", f"params__{key}")):
+            waiting = set(model.objects.values_list("pk", flat=True))
+            Job.objects.filter(pk__in=[pk for pk, upload in jobs if upload not in waiting]).delete()
 
 
-def _subject(upload: Upload) -> str:
-    return f"{upload.study.subject}:upload-{upload.pk}"
+def _key(upload: Upload | LabelUpload) -> str:
+    return next(key for key, model in UPLOADS.items() if isinstance(upload, model))
 
 
-def _read(path: Path, name: str, encoding: str, sheet: str) -> Preview:
+def _subject(upload: Upload | LabelUpload) -> str:
+    return f"{upload.study.subject}:{_key(upload)}-{upload.pk}"
+
+
+def _read(path: Path, name: str, encoding: str, sheet: str, *, labels: bool = False) -> Preview:
     from tabular.read import spool_table
     from tabular.workbook import sheet_names
 
     sheets = sheet_names(path) if name.lower().endswith(".xlsx") else []
     try:
         table = spool_table(path, encoding=encoding, sheet=sheet, name=name)
-        return Preview(sheets, survey_of(table))
+        return Preview(excerpt=excerpt_of(table)) if labels else Preview(sheets, survey_of(table))
     except InputError as error:
         return Preview(sheets, fault=str(error))
 
@@ -81,6 +101,6 @@ _remembered = lru_cache(maxsize=16)(_read)
 
 @lru_cache(maxsize=16)
 def _is_light(path: Path, name: str) -> bool:
-    from tabular.read import is_light
+    from tabular import read
 
-    return is_light(path, name)
+    return read.is_light(path, name)

@@ -7,7 +7,7 @@ from tempfile import SpooledTemporaryFile
 import polars as pl
 
 from tabular import limits
-from tabular.table import Header, RowError, Table
+from tabular.table import AnyTable, RowError, Table
 
 PIECE_BYTES = 2**22
 CELL_BYTES = 16  # what Polars needs for a cell, besides its text
@@ -33,7 +33,7 @@ class Spool:
         return pl.read_ipc_stream(self._file.read(slot[1]))
 
 
-class SpooledTable(Header):
+class SpooledTable(AnyTable):
     """As a `Table`, but only the rows' places are in memory."""
 
     def __init__(self, name: str, columns: list[str], unit: str = "row") -> None:
@@ -84,7 +84,6 @@ class SpooledTable(Header):
         return self.part(0, len(self))
 
     def select(self, *expressions: pl.Expr) -> pl.DataFrame:
-        """Of every piece, joined. It is for results that are small, such as a bit for each row."""
         pieces = self if len(self) else [self.whole()]
         return pl.concat(piece.frame.select(expressions) for piece in pieces)
 

@@ -11,8 +11,8 @@ from tabular import limits
 from tabular.errors import InputError, did_you_mean
 
 
-class Header(ABC):
-    """What is known of a table without its cells."""
+class AnyTable(ABC):
+    """A table, whether its cells are in memory or in a file."""
 
     name: str
     places: pl.Series
@@ -21,6 +21,14 @@ class Header(ABC):
     @property
     @abstractmethod
     def columns(self) -> list[str]: ...
+
+    @abstractmethod
+    def select(self, *expressions: pl.Expr) -> pl.DataFrame:
+        """A long table does this piece by piece, so it is for small results, row by row."""
+
+    def coded(self, cells: pl.Expr) -> pl.Series:
+        """Texts in four bytes a row, with each different one kept once."""
+        return self.select(cells.cast(pl.Categorical)).to_series().rechunk()
 
     def __len__(self) -> int:
         return len(self.places)
@@ -43,7 +51,7 @@ class Header(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class Table(Header):
+class Table(AnyTable):
     name: str
     frame: pl.DataFrame
     """Every column is a String, and a missing cell is an empty one."""
@@ -59,6 +67,9 @@ class Table(Header):
     @property
     def columns(self) -> list[str]:
         return self.frame.columns
+
+    def select(self, *expressions: pl.Expr) -> pl.DataFrame:
+        return self.frame.select(expressions)
 
 
 def _plain(name: str) -> str:

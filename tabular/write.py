@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from tabular.batches import Batch, Batches, Cells, Rows, columns_of, in_batches
 from tabular.cells import cell_text, json_text
@@ -16,6 +16,8 @@ from tabular.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl
+
+Texts = TypeVar("Texts", "pl.Expr", "pl.Series")
 
 FORMATS: dict[str, str] = {
     "csv": "text/csv; charset=utf-8",
@@ -101,7 +103,7 @@ def json_lines(frames: Iterable["pl.DataFrame"]) -> Iterator[bytes]:
             yield _unbroken(batch.write_ndjson())
 
 
-def unguarded(cells: "pl.Series") -> "pl.Series":
+def unguarded(cells: Texts) -> Texts:
     """The cells of a CSV that was written here, less the guard against formulas."""
     starts = "|".join(f"\\x{ord(start):02x}" for start in FORMULA_STARTS)
     return cells.str.replace(f"^'({starts})", "$1")

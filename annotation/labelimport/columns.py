@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 
+import polars as pl
+
 from agreement.sources import is_export as is_export
 from annotation.keys import parts_of
 from annotation.models import Study
 from criteria import Checklist, Choice, Question, Scale
 from tabular.errors import InputError, did_you_mean
-from tabular.table import Table
+from tabular.table import AnyTable
+from tabular.write import unguarded
 
 RATERS = [
     f"{word}{ending}"
@@ -19,21 +22,31 @@ RATERS = [
 Place = str | dict[str, str]
 
 
-def first_of(table: Table, names: Iterable[str]) -> str | None:
+def cells_in(table: AnyTable, column: str) -> pl.Expr:
+    """In an export in CSV, less the quotes that keep spreadsheets from running its texts."""
+    guarded = is_export(table) and table.name.lower().endswith(".csv")
+    return unguarded(pl.col(column)) if guarded else pl.col(column)
+
+
+def codes_in(table: AnyTable, column: str) -> pl.Series:
+    return table.coded(cells_in(table, column))
+
+
+def first_of(table: AnyTable, names: Iterable[str]) -> str | None:
     return next(filter(None, map(table.find, names)), None)
 
 
-def item_column(table: Table, study: Study) -> str | None:
+def item_column(table: AnyTable, study: Study) -> str | None:
     """A plain `id` comes last, since it often numbers the file's own rows."""
     in_items = study.dataset.spec["items"].get("id", "id") if study.dataset else "id"
     return first_of(table, ["item", "item_id", in_items, "id"])
 
 
-def rater_column(table: Table) -> str | None:
+def rater_column(table: AnyTable) -> str | None:
     return first_of(table, RATERS)
 
 
-def question_place(table: Table, question: Question, given: str | None = None) -> Place | None:
+def question_place(table: AnyTable, question: Question, given: str | None = None) -> Place | None:
     stem = given or question.name
     if column := table.find(stem):
         return column

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from annotation import deleting, uploads
+from annotation import deleting, previewing, uploads
 from annotation.labelimport.spec import LabelsSpec
 from annotation.models import LabelUpload, Study
 from jobs import control
@@ -30,9 +30,9 @@ def import_file(
     """Add the file's labels to the study. `name`, by default the path's, tells its format."""
     from annotation.labelimport.reading import read_labels
     from annotation.labelimport.storing import basis_of, store
-    from tabular.read import read_table
+    from tabular.read import spool_table
 
-    table = read_table(path, encoding=spec.encoding, sheet=spec.sheet, name=name)
+    table = spool_table(path, encoding=spec.encoding, sheet=spec.sheet, name=name)
     basis = basis_of(study)
     return store(study, read_labels(table, study, spec), basis, spec.keep_names, progress)
 
@@ -51,6 +51,7 @@ def discard(study: Study) -> None:
     """Forget the waiting file, and stop its import."""
     control.cancel_latest(KIND, study.subject)
     deleting.discard_upload(study, LabelUpload)
+    previewing.forget_previews()
 
 
 def start_import(upload: LabelUpload, spec: LabelsSpec) -> Job:
@@ -65,3 +66,4 @@ def run_import(job: Job) -> None:
         with transaction.atomic():
             job.progress(job.done, job.total)
             deleting.discard_upload(upload.study, LabelUpload)
+            previewing.forget_previews()

@@ -8,12 +8,12 @@ from typing import Any
 import polars as pl
 
 from annotation.labelimport.cells import CellReader
-from annotation.labelimport.columns import Place, columns_in, question_place
+from annotation.labelimport.columns import Place, codes_in, columns_in, question_place
 from annotation.labelimport.spec import LabelsSpec
 from annotation.models import Item
 from criteria import AnswerError, Checklist, Outcome, Rubric, Spans, clean_answers, score
 from tabular.errors import InputError
-from tabular.table import Table
+from tabular.table import AnyTable
 
 # The answers and the values, as JSON, or None for a row that holds no label.
 Judged = tuple[str, str] | None
@@ -22,7 +22,7 @@ CHUNK = 900
 
 
 def judge_outcome(
-    table: Table, rows: pl.DataFrame, outcome: Outcome, reader: CellReader
+    table: AnyTable, rows: pl.DataFrame, outcome: Outcome, reader: CellReader
 ) -> pl.DataFrame:
     """`rows` have a `cell` from a `column`. Those with a label gain `answers` and `values`."""
 
@@ -37,14 +37,16 @@ def judge_outcome(
 
 
 def judge_answers(
-    table: Table, rows: pl.DataFrame, rubric: Rubric, spec: LabelsSpec, reader: CellReader
+    table: AnyTable, rows: pl.DataFrame, rubric: Rubric, spec: LabelsSpec, reader: CellReader
 ) -> tuple[pl.DataFrame, list[str]]:
     """As `judge_outcome`, for rows that answer a rubric's questions. Also returns notes."""
     places = _places(table, rubric, spec)
     used = {column for place in places.values() for column in columns_in(place)}
     # The file's columns may have any names, so they go by their positions.
     names = {column: str(table.columns.index(column)) for column in used}
-    rows = rows.with_columns(table.frame[c].gather(rows["row"]).alias(n) for c, n in names.items())
+    rows = rows.with_columns(
+        codes_in(table, c).gather(rows["row"]).alias(n) for c, n in names.items()
+    )
     marks = any(isinstance(rubric.question(name), Spans) for name in places)
     texts = _fields_of(rows["item_id"].unique().to_list()) if marks else {}
     unasked: Counter[str] = Counter()
@@ -83,7 +85,7 @@ def judge_answers(
     return judged.drop(names.values()), notes
 
 
-def _places(table: Table, rubric: Rubric, spec: LabelsSpec) -> dict[str, Place]:
+def _places(table: AnyTable, rubric: Rubric, spec: LabelsSpec) -> dict[str, Place]:
     """A checklist can't be absent, since it would score as if nothing were ticked."""
     found = {q.name: question_place(table, q, spec.questions.get(q.name)) for q in rubric.questions}
     for question in rubric.questions:
@@ -103,7 +105,7 @@ def _fields_of(items: list[int]) -> dict[int, dict[str, str]]:
 
 
 def _each_distinct(
-    table: Table, rows: pl.DataFrame, keys: list[str], judge: Callable[[dict[str, Any]], Judged]
+    table: AnyTable, rows: pl.DataFrame, keys: list[str], judge: Callable[[dict[str, Any]], Judged]
 ) -> pl.DataFrame:
     distinct = rows.group_by(keys, maintain_order=True).agg(pl.all().first(), alike=pl.len())
     results = []
@@ -113,5 +115,6 @@ def _each_distinct(
         except InputError as error:
             raise InputError(f"{table.name}, {table.place(row['row'])}, {error}") from error
     judged = pl.DataFrame(results, {"answers": pl.String, "values": pl.String}, orient="row")
+    judged = judged.cast(pl.Categorical)
     known = distinct.select(keys).hstack(judged).drop_nulls("values")
     return rows.join(known, on=keys, maintain_order="left")

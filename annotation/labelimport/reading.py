@@ -10,17 +10,18 @@ import polars as pl
 from annotation.labelimport import columns, judging
 from annotation.labelimport import rows as rows_of
 from annotation.labelimport.cells import CellReader
-from annotation.labelimport.rows import COUNTED, MAX_NAME
+from annotation.labelimport.rows import COUNTED, MAX_NAME, code
 from annotation.labelimport.spec import LabelsSpec
 from annotation.labelimport.targets import Targets
 from annotation.models import Arm, Label, Study
 from criteria import Outcome
 from criteria.values import spelling
 from tabular.errors import InputError, did_you_mean
-from tabular.table import Table
+from tabular.table import AnyTable
 
 Status = Label.Status
 MAX_GROUPS = 50
+HASHED_ROWS = 100_000  # part of what a stored fingerprint means
 UNANSWERED = [Status.SKIPPED.value, Status.REFUSED.value, Status.UNREADABLE.value]
 STORED = ["item_id", "status", "answers", "values", "seconds", "sequence"]
 
@@ -48,8 +49,10 @@ class ReadSet:
         """Equal for the same labels, whatever the file's format, spelling and order of rows."""
         content = self.labels.select("rater", "item_id", "status", "answers", "values")
         digest = hashlib.sha256(f"{self.arm.pk if self.arm else ''}\n".encode())
-        for part in content.sort(content.columns).iter_slices(100_000):
-            digest.update(part.write_csv().encode())
+        order = content.select(pl.arg_sort_by(content.columns)).to_series()
+        for start in range(0, len(order), HASHED_ROWS):
+            part = content[order.slice(start, HASHED_ROWS)]
+            digest.update(part.cast({pl.Categorical: pl.String}).write_csv().encode())
         return digest.hexdigest()
 
 
@@ -60,11 +63,10 @@ class Reading:
     notes: list[str]
 
 
-def read_labels(table: Table, study: Study, spec: LabelsSpec) -> Reading:
+def read_labels(table: AnyTable, study: Study, spec: LabelsSpec) -> Reading:
     """Check the whole file, and raise at the first fault."""
     if study.dataset is None:
         raise InputError("The study has no items yet. Import them first.")
-    table = rows_of.as_written(table)
     targets = Targets(table, study, spec)
     rows, notes = rows_of.without_rulings(table, rows_of.long_rows(table, study, spec))
     rows, more = rows_of.in_study(table, study, spec, rows_of.find_items(study, rows))
@@ -92,7 +94,7 @@ def read_labels(table: Table, study: Study, spec: LabelsSpec) -> Reading:
                 table, _cells(table, spec, target, answered), target, reader
             )
         without_label += answered["row"].n_unique() - judged["row"].n_unique()
-        empty = part.filter(unanswered).with_columns(answers=pl.lit("{}"), values=pl.lit("{}"))
+        empty = part.filter(unanswered).with_columns(answers=code("{}"), values=code("{}"))
         if len(labels := pl.concat([judged, empty], how="diagonal")):
             named.append(labels.select("row", "rater", "group"))
             arm, outcome = (target, "") if isinstance(target, Arm) else (None, target.name)
@@ -107,29 +109,34 @@ def read_labels(table: Table, study: Study, spec: LabelsSpec) -> Reading:
     return Reading(table.name, sets, notes)
 
 
-def _cells(table: Table, spec: LabelsSpec, outcome: Outcome, rows: pl.DataFrame) -> pl.DataFrame:
+def _cells(table: AnyTable, spec: LabelsSpec, outcome: Outcome, rows: pl.DataFrame) -> pl.DataFrame:
     if spec.raters:
         return rows
     named = table.column(spec.label) if spec.label else None
     if (column := named or columns.first_of(table, [outcome.name, "label"])) is None:
         hint = did_you_mean(outcome.name, table.columns)
         raise InputError(f"Name the column of {table.name} that holds the labels. {hint}")
-    return rows.with_columns(column=pl.lit(column), cell=table.frame[column].gather(rows["row"]))
+    cells = columns.codes_in(table, column).gather(rows["row"])
+    return rows.with_columns(column=code(column), cell=cells)
 
 
-def _in_sequence(table: Table, labels: pl.DataFrame) -> pl.DataFrame:
+def _in_sequence(table: AnyTable, labels: pl.DataFrame) -> pl.DataFrame:
     """Number each rater's labels. Their first on an item counts, and later ones are repeats."""
     labels = labels.sort("row", maintain_order=True)
     if columns.is_export(table) and "sequence" in table.columns:
-        steps = table.frame["sequence"].gather(labels["row"]).cast(pl.Float64, strict=False)
+        numbers = columns.cells_in(table, "sequence").cast(pl.Float64, strict=False)
+        steps = table.select(numbers).to_series().gather(labels["row"])
         labels = labels.sort(pl.lit(steps), maintain_order=True)
-    again = ~pl.struct("rater", "item_id", "status").is_first_distinct()
-    repeat = pl.when(again & (pl.col("status") == COUNTED)).then(pl.lit(Status.REPEAT.value))
+    # One number for a rater and an item takes far less memory than a struct.
+    item = (pl.col("item_id") - pl.col("item_id").min()).cast(pl.UInt64)
+    counted = pl.col("status") == COUNTED
+    pair = pl.when(counted).then(item * 2**32 + pl.col("rater").to_physical())
+    repeat = pl.when(counted & ~pair.is_first_distinct()).then(code(Status.REPEAT.value))
     return labels.with_columns(
         status=repeat.otherwise("status"), sequence=pl.int_range(1, pl.len() + 1).over("rater")
     ).select(*STORED, "row", "item", "rater", "simulated", "excluded")
 
 
-def _name(table: Table, spec: LabelsSpec, group: str) -> str:
+def _name(table: AnyTable, spec: LabelsSpec, group: str) -> str:
     stem = spec.name or PurePath(table.name).stem[:MAX_NAME]
     return " ".join((f"{stem}: {group[:MAX_NAME]}" if group else stem).split())

@@ -138,7 +138,8 @@ def _batches(label_set: LabelSet, each: ReadSet, names: dict[str, str]) -> Itera
     for start in range(0, len(raters), BATCH):
         with turn():
             Rater.objects.bulk_create(raters[start : start + BATCH])
-    rater_id = pl.col("rater").replace_strict(people["rater"], [rater.pk for rater in raters])
+    pks = dict(zip(people["rater"], (rater.pk for rater in raters), strict=True))
+    rater_id = pl.col("rater").cast(pl.String).replace_strict(pks)
     # Labels are indexed by item and by rater. In tiles, a batch touches few pages of either index.
     order = each.labels.select(pl.arg_sort_by("item_id", "sequence")).to_series()
     for start in range(0, len(order), TILE):

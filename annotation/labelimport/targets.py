@@ -4,16 +4,16 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from annotation.labelimport.columns import columns_in, is_export, question_place
+from annotation.labelimport.columns import cells_in, codes_in, columns_in, is_export, question_place
 from annotation.labelimport.spec import LabelsSpec
 from annotation.models import Arm, Study
 from criteria import Outcome
 from tabular.errors import InputError, did_you_mean
-from tabular.table import Table
+from tabular.table import AnyTable
 
 
 class Targets:
-    def __init__(self, table: Table, study: Study, spec: LabelsSpec) -> None:
+    def __init__(self, table: AnyTable, study: Study, spec: LabelsSpec) -> None:
         self.table, self.spec = table, spec
         self.arms = {arm.name: arm for arm in study.arms.select_related("rubric")}
         self.outcomes = study.outcomes()
@@ -54,7 +54,7 @@ class Targets:
         if name := self.spec.arms.get(group) or self.spec.arm:
             return self.arms[name]
         fitting = {arm.name: arm for arm in self.answered_arms(rows)}
-        if is_export(self.table) and not (group := self.table.frame["arm"][rows["row"][0]]):
+        if is_export(self.table) and not (group := codes_in(self.table, "arm")[rows["row"][0]]):
             return None
         if group in fitting:
             return fitting[group]
@@ -79,4 +79,5 @@ class Targets:
         raise InputError("Name the outcome that the file gives, or the columns of its answers.")
 
     def _filled(self, columns: Iterable[str], rows: pl.DataFrame) -> bool:
-        return any((self.table.frame[c].gather(rows["row"]) != "").any() for c in columns)
+        filled = (self.table.select(cells_in(self.table, c) != "")[c] for c in columns)
+        return any(each.gather(rows["row"]).any() for each in filled)

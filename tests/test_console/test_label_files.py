@@ -5,8 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from annotation import deleting
+from annotation import deleting, previewing
 from annotation.models import Label, LabelUpload
+from jobs.models import Job
+from tabular import limits, read
 from tests.factories import StudyFactory, texts
 from tests.test_console.pages import assert_private, main_of, queries, rows_of, signed_in, words
 from tests.workers import run_jobs
@@ -149,6 +151,58 @@ def test_only_members_reach_it_and_queries_do_not_grow(researcher):
     other = Researcher(StudyFactory())
     for pk in (label_set, other.study.arms.get().label_set_id):
         assert other.client.post(other.path("remove", pk)).status_code == 404
+
+
+@pytest.fixture
+def large(monkeypatch):
+    """The text of a file that counts as large, with a word in it that only comes late."""
+    monkeypatch.setattr(read, "LIGHT", limits.Size(1, 1))
+    monkeypatch.setattr("annotation.labelimport.excerpt.FIRST_ROWS", 2)
+    rows = [f"t{n % 5},r{n},{'rude' if n == 70 else 0}\n" for n in range(80)]
+    return "item,rater,label\n" + "".join(rows)
+
+
+def test_a_late_fault_in_a_large_file_is_found_by_the_import(researcher, large, monkeypatch):
+    with monkeypatch.context() as in_the_request:
+        in_the_request.delattr(read, "spool_table")
+        researcher.upload(large.replace("rude", "1") + "t0,R3,0\n").press("import")
+        assert "Reading ratings.csv Waiting for a worker" in words(researcher.main)
+    run_jobs()
+    with monkeypatch.context() as in_the_request:
+        in_the_request.delattr(read, "spool_table")
+        assert "this preview is of 6 of its rows" in researcher.press("preview").outlook
+        researcher.press("import")
+    run_jobs()
+    assert "In row 82, the rater “R3” may be “r3”" in Job.objects.latest("pk").message
+    assert not Label.objects.exists()
+    researcher.post("discard")
+    assert not Job.objects.filter(kind=previewing.KIND).exists()
+
+
+def test_a_large_file_that_cannot_be_read(researcher, large):
+    researcher.upload(large + "a,b,c,d\n")
+    run_jobs()
+    assert "row 82: it has 4 cells" in researcher.press("import").outlook
+
+
+def test_a_large_file_in_a_browser(new_page, tmp_path, large):
+    study = StudyFactory()
+    (file := tmp_path / "all.csv").write_text(large)
+    page = new_page(study.owner)
+    page.goto(reverse("study-label-files", args=[study.slug]))
+    page.get_by_label("A file of labels").set_input_files(file)
+    page.get_by_role("button", name="Upload").click()
+    expect(page.get_by_text("Reading all.csv")).to_be_visible()
+    run_jobs()
+    expect(page.get_by_role("alert")).to_contain_text("row 72, “label”: “rude” is not a value")
+    page.get_by_label("“rude” means").select_option("=1")
+    expect(page.locator("#outlook")).to_contain_text("r0 → R001")
+    expect(page.locator("#match")).to_have_count(1)
+    page.get_by_role("button", name="Import all 80 rows").click()
+    expect(page.locator("progress")).to_be_visible()
+    run_jobs()
+    assert (Label.objects.count(), Label.objects.filter(values__toxic=1).count()) == (80, 1)
+    assert not Job.objects.filter(kind=previewing.KIND).exists()
 
 
 def test_upload_map_import_and_remove_in_a_browser(new_page, tmp_path):
