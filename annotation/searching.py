@@ -29,11 +29,16 @@ def search(items: QuerySet[Item], fields: list[str], query: str) -> QuerySet[Ite
     return items.alias(**texts).filter(holds).order_by(exact_first, "task", "pk")
 
 
+def end_of_stretch(dataset: Dataset, start: Place) -> int:
+    """The first task past the stretch that begins there."""
+    return start.task + max(1, STRETCH * dataset.n_tasks // dataset.n_items)
+
+
 def search_stretch(
     dataset: Dataset, query: str, start: Place, most: int
 ) -> tuple[list[Item], Place | None]:
     """At most that many from one stretch, and where to go on, unless that was the last."""
-    end = start.task + max(1, STRETCH * dataset.n_tasks // dataset.n_items)
+    end = end_of_stretch(dataset, start)
     items = dataset.items.filter(task__gte=start.task, task__lt=end).defer("hidden")
     later = items.exclude(task=start.task, pk__lte=start.item)
     found = list(search(later, dataset.fields, query).order_by("task", "pk")[:most])

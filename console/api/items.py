@@ -5,12 +5,14 @@ from rest_framework.response import Response
 from annotation import uploads
 from annotation.models import Item, Study
 from annotation.roles import Right
-from annotation.searching import MAX_QUERY, search
+from annotation.searching import MAX_QUERY, Place, end_of_stretch, search
 from annotation.studyfile import ImportSpec, ItemsSpec, Strict
 from console.api import tables
 from console.api.base import Endpoint, one, operation
 from console.api.jobs import JobSerializer, accepted
 from console.api.paging import Page, Paging, page_of
+
+ORDER = ("task", "pk")  # that of the index items_of_a_task
 
 # The study file's `items`, less its path, beside its `imported_labels`.
 _KEYS = {**ItemsSpec.model_fields, "imported_labels": ImportSpec.model_fields["imported_labels"]}
@@ -52,14 +54,24 @@ class Items(Endpoint):
 
     @operation("list_items", Right.READ, page_of(ItemSerializer))
     def get(self, study: Study, query: ItemQuery) -> Response:
-        """Items, in the order in which they are handed out."""
+        """Items, in the order in which they are handed out.
+
+        With `q`, a large study is searched a stretch at a time: a page may be short or empty, so
+        follow `next` until it is null.
+        """
         found = study.items().filter(**query.filters(item="key"))
         if query.task:
             found = found.filter(task=query.task - 1)
-        if query.q and study.dataset:
-            found = search(found, study.dataset.fields, query.q)
+        further = ""
+        if query.q and (dataset := study.dataset):
+            found = search(found, dataset.fields, query.q)
+            end = end_of_stretch(dataset, Place(*query.start(ORDER)))
+            if end < dataset.n_tasks and query.item is None and not query.task:
+                found, further = found.filter(task__lt=end), f"{end}.0"
+        page = Page(found, query, ORDER)
+        page.cursor = page.cursor or further
         self.log_reading(study, "items")
-        return Page(found, query, ("task", "pk")).response(self.request, ItemSerializer)
+        return page.response(self.request, ItemSerializer)
 
     @operation(
         "upload_items",

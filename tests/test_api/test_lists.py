@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from annotation import searching
 from annotation.models import LogEntry
 from annotation.studies import copy_study
 from console.api.routes import ROUTES
@@ -25,6 +26,21 @@ def test_pages_hold_every_row_once(limit):
         whole = api.get(path)
         assert (len(whole["results"]), whole["next"]) == (size, None)
         assert api.all(path, limit=limit) == whole["results"]
+
+
+@pytest.mark.parametrize("limit", [1, 3, 100])
+def test_a_large_study_is_searched_by_stretches(monkeypatch, limit):
+    api = script_for(StudyFactory(rows=texts(23)))
+    whole = api.get("items/", q="number 1")["results"]
+    assert len(whole) > 10
+    monkeypatch.setattr(searching, "STRETCH", 4)
+    assert api.all("items/", q="number 1", limit=limit) == whole
+    first = api.get("items/", q="nowhere")
+    assert (first["results"], bool(first["next"])) == ([], True)
+    last = whole[-1]
+    for only in ("item", "task"):
+        found = api.get("items/", q="number 1", **{only: last[only]})
+        assert found == {"next": None, "results": [last]}
 
 
 def test_a_page_is_not_shifted_by_rows_that_go():
