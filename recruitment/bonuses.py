@@ -47,7 +47,7 @@ def prepare(listing: Listing, extra: int | None = None, chosen: Collection[int] 
             amount=sum(cents for _, cents in amounts),
         )
         Bonus.objects.bulk_create(
-            Bonus(payout=payout, submission=line.submission, amount=cents)
+            Bonus(payout=payout, submission_id=line.submission.pk, amount=cents)
             for line, cents in amounts
         )
     if payout.by_api:

@@ -1,10 +1,13 @@
 """The completion codes, and which one each participant gets."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from django.utils.crypto import get_random_string
 
 from annotation.models import Participant
+
+if TYPE_CHECKING:
+    from recruitment.rows import ParticipantRow
 
 Ending = Participant.Ending
 
@@ -59,7 +62,7 @@ def new_codes() -> dict[str, str]:
     return {kind: get_random_string(8, "ACDEFHJKMNPRTWXY34679") for kind in KINDS}
 
 
-def kind_for(participant: Participant) -> str | None:
+def kind_for(participant: "Participant | ParticipantRow") -> str | None:
     """None while they are at work. That their labels are left out changes nothing here."""
     ending = participant.ending or (participant.rater.excluded and Ending.COMPLETED)
     worked = participant.pages_done > 0

@@ -13,7 +13,7 @@ def debts_of(study: Study, person: Participant | None = None) -> str:
     if study.recruitment != "prolific" or study.is_demo:
         return ""
     listing = Listing.of(study)
-    lines = [line for line in ledger_of(listing).lines if person in (None, line.person)]
+    lines = [line for line in ledger_of(listing).lines if not person or person.pk == line.person.pk]
     debts = []
     if unreviewed := sum(line.may_earn_reward for line in lines):
         debts.append(f"the review of {unreviewed:,} submission{'s' * (unreviewed > 1)}")

@@ -1,7 +1,7 @@
 """Where each participant stands: their code, what they are owed, and what may be done."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import fmean, stdev
 
 from django.db.models import Count, Sum
@@ -11,6 +11,7 @@ from annotation.roster import IS_FAILED_CHECK
 from recruitment import pay
 from recruitment.codes import KINDS, Kind, kind_for
 from recruitment.models import Bonus, Listing, Payout, Submission
+from recruitment.rows import ParticipantRow, SubmissionRow, submissions_of
 from recruitment.statuses import FINAL
 
 Status, Proof, Ending = Submission.Status, Submission.Proof, Participant.Ending
@@ -23,15 +24,17 @@ class Line:
     """As things stood when the ledger was read."""
 
     listing: Listing
-    submission: Submission
+    is_demo: bool
+    connected: bool
+    submission: SubmissionRow
     rate: pay.Rate
     failed_checks: int
     too_quick: bool
     # Their bonuses in cents, by `Payout.extra` and `Payout.state`.
     bonuses: dict[tuple[bool, str], int] = field(default_factory=dict)
 
-    @cached_property
-    def person(self) -> Participant:
+    @property
+    def person(self) -> ParticipantRow:
         return self.submission.participant
 
     @property
@@ -57,10 +60,10 @@ class Line:
 
     @property
     def payable(self) -> bool:
-        if self.person.rater.simulated or self.listing.study.is_demo:
+        if self.person.rater.simulated or self.is_demo:
             return False
         proof = self.submission.proof
-        return proof == Proof.VERIFIED if self.listing.connected else proof != Proof.REFUTED
+        return proof == Proof.VERIFIED if self.connected else proof != Proof.REFUTED
 
     @property
     def undecided(self) -> bool:
@@ -72,13 +75,13 @@ class Line:
 
         Without the API, a status is known only from an import or a decision made here.
         """
-        shown = self.payable or self.listing.study.is_demo
-        if not shown or (self.submission.approver and self.listing.connected):
+        shown = self.payable or self.is_demo
+        if not shown or (self.submission.approver and self.connected):
             return False
         if self.submission.status in (Status.AWAITING_REVIEW, Status.TIMED_OUT):
             return True
         unheard = self.submission.status in ("", Status.RESERVED, Status.ACTIVE)
-        return unheard and not self.listing.connected
+        return unheard and not self.connected
 
     @property
     def earns_reward(self) -> bool:
@@ -110,6 +113,8 @@ class Line:
     def grounds(self) -> dict[str, str]:
         """For rejection under Prolific's policy, by its category. Known answers, repeats and the
         study's own exclusion rules are never grounds."""
+        if not self.failed_checks and not self.too_quick:
+            return {}
         finished = self.kind and self.person.ending != Ending.LEFT and not self.person.withdrawn
         if not self._up_for_review or not finished or self.submission.status == Status.TIMED_OUT:
             return {}
@@ -168,15 +173,13 @@ class Ledger:
 
 def ledger_of(listing: Listing) -> Ledger:
     """In four queries. Simulated people appear only in a demo, and are never payable."""
-    rows = listing.submissions.select_related("participant__rater").defer(
-        "demographics", "participant__plan", "participant__feedback"
-    )
-    submissions = list(rows.filter(listing.study.admits("participant__rater")).order_by("pk"))
+    submissions = submissions_of(listing)
     rates, quick = pay.rates_of(listing, submissions), _too_quick(submissions)
     checks = Assignment.objects.filter(IS_FAILED_CHECK, participant__submission__listing=listing)
     failed = dict(checks.values_list("participant__submission").annotate(Count("pk")))
+    line = partial(Line, listing, listing.study.is_demo, listing.connected)
     lines = {
-        s.pk: Line(listing, s, rates[s.participant.arm_id], failed.get(s.pk, 0), s.pk in quick)
+        s.pk: line(s, rates[s.participant.arm_id], failed.get(s.pk, 0), s.pk in quick)
         for s in submissions
     }
     bonuses = Bonus.objects.filter(payout__listing=listing).exclude(payout__state=Payout.State.VOID)
@@ -187,7 +190,7 @@ def ledger_of(listing: Listing) -> Ledger:
     return Ledger(list(lines.values()), list(rates.values()))
 
 
-def _too_quick(submissions: list[Submission]) -> set[int]:
+def _too_quick(submissions: list[SubmissionRow]) -> set[int]:
     """Both in the whole study and in their own arm, since an arm can be quick by design."""
     done = [each for each in submissions if each.participant.ending == Ending.COMPLETED]
     arms = {each.participant.arm_id for each in done}
@@ -195,7 +198,7 @@ def _too_quick(submissions: list[Submission]) -> set[int]:
     return _outliers(done) & set().union(*by_arm)
 
 
-def _outliers(submissions: list[Submission]) -> set[int]:
+def _outliers(submissions: list[SubmissionRow]) -> set[int]:
     times = {each.pk: pay.seconds_of(each) for each in submissions}
     if len(times) < 2:
         return set()

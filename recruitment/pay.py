@@ -9,8 +9,9 @@ from django.db import transaction
 
 from annotation.models import Arm, Participant, Study
 from recruitment import acts
-from recruitment.models import Listing, Payout, Submission
+from recruitment.models import Listing, Payout
 from recruitment.money import money
+from recruitment.rows import ParticipantRow, SubmissionRow
 from tabular.errors import InputError
 
 Ending = Participant.Ending
@@ -69,20 +70,20 @@ def copy_terms(source: Study, copy: Study) -> None:
         Listing.of(copy).update(**found)
 
 
-def seconds_of(submission: Submission) -> float:
+def seconds_of(submission: SubmissionRow) -> float:
     """Prolific's own time includes the consent form, so it comes first."""
     person = submission.participant
     return submission.seconds or (person.seen_at - person.joined_at).total_seconds()
 
 
-def share_of(person: Participant) -> float:
+def share_of(person: ParticipantRow) -> float:
     """How much of a full session they did."""
     if person.ending == Ending.COMPLETED and person.pages_done:
         return 1
     return min(1, person.pages_done / max(1, person.pages_wanted))
 
 
-def rates_of(listing: Listing, submissions: Sequence[Submission]) -> dict[int, Rate]:
+def rates_of(listing: Listing, submissions: Sequence[SubmissionRow]) -> dict[int, Rate]:
     """By arm."""
     bare = []
     for arm in listing.study.arms.all():
@@ -92,7 +93,7 @@ def rates_of(listing: Listing, submissions: Sequence[Submission]) -> dict[int, R
     return {rate.arm.pk: _topped_up(rate, max(listing.target_rate, best)) for rate in bare}
 
 
-def _times(submissions: Sequence[Submission]) -> list[float]:
+def _times(submissions: Sequence[SubmissionRow]) -> list[float]:
     """Of the retained who completed: people who rushed must not lower the others' pay.
 
     Where an arm has none, of those who ran out of tasks or were cut short, scaled to a session.

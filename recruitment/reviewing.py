@@ -70,15 +70,21 @@ def reject(line: Line, who: object, category: str, message: str) -> None:
             body = {"action": "REJECT", "rejection_category": category, "message": message}
             path = f"submissions/{line.submission.remote_id}/transition/"
             status = api.post(path, body, repeatable=True)["status"]
-    statuses.record(line.submission, status, timezone.now())
+    _record(line, status)
 
 
 def note_departure(line: Line, who: object, status: str) -> None:
     """Without the API: Prolific's site shows that they returned it, or timed out."""
     if line.listing.connected or not line.undecided:
         raise InputError(f"The status of {line.person} is known already.")
-    statuses.record(line.submission, status, timezone.now())
+    _record(line, status)
     acts.note(line.listing, who, f"Record {line.person} as {status.lower()}")
+
+
+def _record(line: Line, status: str) -> None:
+    """Unless they were erased meanwhile."""
+    if submission := line.listing.submissions.filter(pk=line.submission.pk).first():
+        statuses.record(submission, status, timezone.now())
 
 
 @contextmanager

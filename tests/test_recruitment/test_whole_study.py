@@ -109,7 +109,7 @@ def test_bots_fill_a_study_and_each_payment_is_made_once(prolific):
 
     for line in ledger_of(launched.listing).lines:
         person, session = line.person, line.submission.remote_id
-        fair = 20 * MINUTES[person.arm.name] * person.pages_done / person.pages_wanted
+        fair = 20 * MINUTES[line.rate.arm.name] * person.pages_done / person.pages_wanted
         bonus = max(0, round(fair) - 200 * prolific.rewards[session])
         assert prolific.bonuses.get(session, []) == ([bonus] if bonus else [])
     assert prolific.throttled
