@@ -1,7 +1,8 @@
 """Signs of careless work, and the study's rules on them. Neither has any bearing on pay."""
 
 import json
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 from statistics import median
 from typing import NamedTuple
@@ -16,6 +17,7 @@ SPEEDING = 1 / 3  # of the median pace of those who have ended in the same arm
 LEAST_PEERS = 3
 ONE_ANSWER_ITEMS = 20
 
+OPENING_STEPS = 50
 FIRST_LOOKS = [Label.Status.COUNTED, Label.Status.SURPLUS]
 
 
@@ -27,30 +29,48 @@ class Conduct(NamedTuple):
     one_answer_on: int  # the number of their items, if all have the same main outcome
 
 
+class Looks(NamedTuple):
+    seconds: list[float]
+    answers: list[object]  # on the main outcome, where it was given
+
+
 def conduct_of(participant: Participant) -> Conduct:
     return conducts_of(roster.records_of([participant]))[participant.pk]
 
 
-def conducts_of(records: Iterable[roster.Record]) -> dict[int, Conduct]:
-    """By participant, in one query."""
-    by_rater = {record.participant.rater_id: record for record in records}
-    given: dict[int, list[tuple[float, object]]] = {rater: [] for rater in by_rater}
-    outcomes = {pk: r.participant.arm.rubric.parsed.main_outcome for pk, r in by_rater.items()}
-    labels = Label.objects.filter(rater__in=by_rater, status__in=FIRST_LOOKS)
-    parsed = cache(json.loads)
-    for rater, seconds, values in labels.values_list("rater", "seconds", as_text("values")):
-        given[rater].append((seconds or 0, parsed(values).get(outcomes[rater])))
+def conducts_of(records: Sequence[roster.Record]) -> dict[int, Conduct]:
+    """By participant, in two queries at most."""
+    people = [record.participant for record in records]
+    # Those who have ended have their pace stored, so two different answers settle all the rest.
+    ended = [person for person in people if person.pace is not None]
+    openings = _first_looks(ended, sequence__lte=OPENING_STEPS)
+    settled = {person for person in ended if len(set(openings[person.rater_id].answers)) > 1}
+    given = _first_looks([person for person in people if person not in settled])
     conducts = {}
-    for rater, record in by_rater.items():
-        answers = [answer for _, answer in given[rater] if answer is not None]
-        conducts[record.participant.pk] = Conduct(
+    for record, person in zip(records, people, strict=True):
+        seconds, answers = given[person.rater_id]
+        pace = median(seconds) if seconds else None
+        conducts[person.pk] = Conduct(
             failed=record.checks["failed"],
             wrong_known=record.known["failed"],
             changed_repeats=record.consistency["of"] - record.consistency["same"],
-            pace=median(seconds for seconds, _ in given[rater]) if given[rater] else None,
+            pace=person.pace if person in settled else pace,
             one_answer_on=len(answers) if len(set(answers)) == 1 else 0,
         )
     return conducts
+
+
+def _first_looks(people: list[Participant], **lookups: int) -> dict[int, Looks]:
+    """By rater, and empty for anyone else."""
+    outcomes = {person.rater_id: person.arm.rubric.parsed.main_outcome for person in people}
+    labels = Label.objects.filter(rater__in=outcomes, status__in=FIRST_LOOKS, **lookups)
+    looks: dict[int, Looks] = defaultdict(lambda: Looks([], []))
+    parsed = cache(json.loads)
+    for rater, seconds, values in labels.values_list("rater", "seconds", as_text("values")):
+        looks[rater].seconds.append(seconds or 0)
+        if (answer := parsed(values).get(outcomes[rater])) is not None:
+            looks[rater].answers.append(answer)
+    return looks
 
 
 def describe_rules(rules: ExclusionRules) -> dict[str, str]:

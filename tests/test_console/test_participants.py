@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from annotation import leaving
+from annotation import leaving, screening
 from annotation.models import Assignment, Label, Participant
 from tests.browser import PHONE
 from tests.factories import StudyFactory, texts
@@ -127,6 +127,22 @@ def test_flags_feedback_known_answers_and_rules_are_shown():
     ]
     assert "excludes anyone who: failed 2 or more attention checks." in words(roster(study))
     assert "<b>Fun</b>" in words(main_of(signed_in(study.owner).get(address(study, quick))))
+
+
+@pytest.mark.parametrize(("answers", "one_answer_on"), [("yny", 0), ("yyn", 0), ("yyy", 3)])
+def test_conduct_is_the_same_once_they_have_ended(monkeypatch, study, answers, one_answer_on):
+    person = work(study)
+    labels = person.rater.labels.filter(status="counted").order_by("sequence")
+    monkeypatch.setattr(screening, "OPENING_STEPS", labels[1].sequence)
+    outcome = person.arm.rubric.parsed.main_outcome
+    for label, answer in zip(labels, answers, strict=True):
+        Label.objects.filter(pk=label.pk).update(values={outcome: answer})
+    person.refresh_from_db()
+    assert person.pace is not None
+    ended = screening.conduct_of(person)
+    person.pace = None
+    assert ended == screening.conduct_of(person)
+    assert ended.one_answer_on == one_answer_on
 
 
 def test_erasing_needs_a_confirmation(study):
