@@ -115,11 +115,10 @@ class SpooledTable(AnyTable):
         return found - {column for column, each in hashes.items() if not _repeats(each)}
 
     def _frame(self, slot: Slot) -> pl.DataFrame:
-        stored = self._spool.get(slot)
-        return stored.select(
-            (pl.nth(at) if at < stored.width else pl.repeat("", len(stored))).alias(column)
-            for column, at in self.positions.items()
-        )
+        stored = self._spool.get(slot).get_columns()
+        if (lacking := max(self.positions.values()) + 1 - len(stored)) > 0:
+            stored += [pl.repeat("", len(stored[0]), eager=True)] * lacking
+        return pl.DataFrame({column: stored[at] for column, at in self.positions.items()})
 
 
 def _repeats(numbers: pl.Series) -> bool:

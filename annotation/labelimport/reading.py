@@ -21,7 +21,8 @@ from tabular.table import AnyTable
 
 Status = Label.Status
 MAX_GROUPS = 50
-HASHED_ROWS = 100_000  # part of what a stored fingerprint means
+HASHED_ROWS = 10_000
+HEADED_ROWS = 100_000  # stored fingerprints have the header again after so many
 UNANSWERED = [Status.SKIPPED.value, Status.REFUSED.value, Status.UNREADABLE.value]
 STORED = ["item_id", "status", "answers", "values", "seconds", "sequence"]
 
@@ -52,7 +53,8 @@ class ReadSet:
         order = content.select(pl.arg_sort_by(content.columns)).to_series()
         for start in range(0, len(order), HASHED_ROWS):
             part = content[order.slice(start, HASHED_ROWS)]
-            digest.update(part.cast({pl.Categorical: pl.String}).write_csv().encode())
+            texts = part.cast({pl.Categorical: pl.String})
+            digest.update(texts.write_csv(include_header=not start % HEADED_ROWS).encode())
         return digest.hexdigest()
 
 
