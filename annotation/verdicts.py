@@ -52,10 +52,9 @@ class Verdict(NamedTuple):
 def settlements(ballot: Ballot, kind: str) -> QuerySet[Label]:
     """Researchers' labels that stand, one an item. A tie-break answers the arm's whole form, and
     so serves every outcome on which its item is tied."""
-    return Label.objects.filter(
-        label_set__in=ballot.source.settlements.filter(**settlement_keys(ballot, kind)),
-        status=Label.Status.COUNTED,
-    )
+    # Given a subquery, PostgreSQL expects a set of the average size, and reads all labels.
+    sets = list(ballot.source.settlements.filter(**settlement_keys(ballot, kind)))
+    return Label.objects.filter(label_set__in=sets, status=Label.Status.COUNTED)
 
 
 def settlement_keys(ballot: Ballot, kind: str) -> dict[str, Any]:
