@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 
 from annotation.models import Label, LabelSet, Rater, Study
 from criteria import Outcome, Rubric
@@ -64,9 +64,10 @@ def sources_of(study: Study, *, named: bool = False) -> list[Source]:
     arms = list(study.arms.select_related("rubric"))
     own = {arm.label_set_id: arm for arm in arms}
     by_pk, any_outcome = {arm.pk: arm for arm in arms}, study.outcomes()
-    has_labels = Exists(Label.objects.filter(label_set=OuterRef("pk")))
+    # In the index's order: for EXISTS, PostgreSQL reads the table until it meets one.
+    items = Label.objects.filter(label_set=OuterRef("pk")).order_by("item_id").values("item")
     label_sets = study.label_sets().filter(kind__in=ORDER)
-    counted = label_sets.annotate(n_raters=Count("raters"), has_labels=has_labels)
+    counted = label_sets.annotate(n_raters=Count("raters"), first_item=Subquery(items[:1]))
     sources: dict[str, Source] = {}
     for each in sorted(counted, key=lambda each: (ORDER.index(Kind(each.kind)), each.pk)):
         arm = own.get(each.pk) or by_pk.get(each.arm_id or 0)
@@ -77,7 +78,8 @@ def sources_of(study: Study, *, named: bool = False) -> list[Source]:
         name += f" ({study.name})" if named else ""
         while name in sources:
             name += f" #{each.pk}"
-        sources[name] = Source(study, each, name, rubric, outcomes, each.n_raters, each.has_labels)
+        has_labels = each.first_item is not None
+        sources[name] = Source(study, each, name, rubric, outcomes, each.n_raters, has_labels)
     return list(sources.values())
 
 
