@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from annotation.labelimport import importing
 from annotation.labelimport.spec import LabelsSpec
-from annotation.models import ImportedSet, Item, Label, LabelSet, Study
+from annotation.models import ImportedSet, Item, Label, LabelSet, Rater, Study
 from annotation.roles import Right
 from annotation.studies import find_arm
 from console import deeds
@@ -105,6 +105,11 @@ class Labels(Endpoint):
             chosen = list(sets if query.source else sets.exclude(kind=LabelSet.Kind.GOLD))
         lookups = query.filters(item_id="item", rater="rater__name", since="created_at__gte")
         found = Label.objects.filter(label_set__in=chosen, **lookups)
+        if query.rater is not None:
+            named = Rater.objects.filter(label_set__in=chosen, name=query.rater)
+            # A participant's few labels are quicker to sort than to find among the set's.
+            if not named.exclude(label_set__kind=LabelSet.Kind.PEOPLE).exists():
+                found = found.filter(rater__in=list(named))
         if query.item is not None:
             found = found.filter(item__in=list(study.items().filter(key=query.item)))
         page = Page(found if query.all else study.counted(found), query, ORDER)
