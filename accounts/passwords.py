@@ -39,7 +39,7 @@ def mail_reset_links(address: str) -> None:
         try:
             send_mail("Choose a new password for Rubricate", text, None, [user.email])
         except OSError as error:
-            log.error("A reset mail was not sent (%s).", type(error).__name__)
+            log.error("A reset mail was not sent (%s).", error)
 
 
 def network_of(request: HttpRequest) -> str | None:

@@ -18,8 +18,8 @@ from django.http import HttpRequest
 from jobs.outages import chain, disk_is_full, is_outage
 from recruitment.privacy import without_ids
 
-# They speak of jobs' numbers, processes and the broker, whose password Celery hides.
-KNOW_NO_SECRETS = ("rubricate.processes", "jobs.", "celery.worker.consumer.consumer")
+# They speak of jobs' numbers and the broker, whose password Celery hides.
+KNOW_NO_SECRETS = ("jobs.", "celery.worker.consumer.consumer")
 FRAME = re.compile(r'  File ".*", line \d+')
 
 

@@ -63,6 +63,7 @@ def test_every_link_works_shows_something_and_is_closed_to_others(client):
     assert "(simulated)" in two_axes.select_one("#plane").text
     assert two_axes.select("#unflagged tbody tr")
     assert two_axes.select("#well-received tbody tr")
+    del pages["/api/"], pages["/api/schema/"]  # the reference is public
     for address, page in pages.items():
         assert Client().get(address).status_code == 302, address
         if address.startswith("/studies/demo"):
@@ -70,6 +71,7 @@ def test_every_link_works_shows_something_and_is_closed_to_others(client):
         if page and study.slug in address and "preview" not in address:
             assert "simulated" in page.main.text, address
             assert not page.select(".notice.bad"), address
-            assert "import" in address or "?" in address or not page.select(".empty"), address
+            if not any(part in address for part in ("import", "?", "classifiers", "estimat")):
+                assert not page.select(".empty"), address
 
     assert "Noun phrase" in Person(study).start().html

@@ -12,7 +12,8 @@ from django.utils import timezone
 from annotation.deleting import delete_study
 from annotation.models import Study
 from jobs.models import Job
-from jobs.sweep import sweep
+from jobs.queues import DEFAULT_QUEUE
+from jobs.sweep import send_due, sweep
 from reports import refreshing
 from reports.models import Report
 from reports.tasks import refresh_stale_reports
@@ -187,7 +188,7 @@ def test_the_page_notices_that_no_worker_runs():
     assert "No worker" not in reader.text("#freshness")
     JOBS.update(alive_at=timezone.now() - timedelta(minutes=1))
     assert "No worker seems to be running" in reader.look().text("#freshness")
-    sweep()  # a worker is alive, though busy
+    send_due([DEFAULT_QUEUE])  # a worker is alive, though busy
     assert "No worker" not in reader.look().text("#freshness")
 
 

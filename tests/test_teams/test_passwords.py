@@ -12,6 +12,7 @@ from django.test import Client
 
 from accounts import tokens
 from accounts.models import ApiToken
+from rubricate.logs import Formatter
 from tests.factories import StudyFactory, UserFactory
 from tests.test_gold.helpers import command
 from tests.test_teams.helpers import PASSWORD, invite, main_of, sign_up, signed_in, words
@@ -138,12 +139,13 @@ def test_mail_goes_once_to_the_owner_and_tells_the_asker_nothing(client, with_ma
 
 def test_a_failing_mail_server_is_logged(client, with_mail, monkeypatch, caplog):
     def refuse(*arguments):
-        raise ConnectionRefusedError
+        raise ConnectionRefusedError("coder@example.org")
 
     monkeypatch.setattr("accounts.passwords.send_mail", refuse)
     address = account(email="coder@example.org").email
     assert client.post("/password/reset/", {"email": address}).status_code == 200
-    assert "not sent (ConnectionRefusedError)" in caplog.text
+    [line] = map(Formatter().format, caplog.records)
+    assert line == "A reset mail was not sent (ConnectionRefusedError)."
 
 
 def test_one_variable_sets_up_mail(tmp_path):
