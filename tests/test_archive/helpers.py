@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.apps import apps
@@ -88,7 +89,10 @@ def results(run, slug, folder):
         options = ["--all"] * (table != "gold")
         run("export", slug, table, "--output", str(folder / "out.jsonl"), *options)
         found[table] = [json.loads(line) for line in (folder / "out.jsonl").open()]
-    found["paper"] = json.loads(run("report", slug, "--json"))
+    # A rater's number is the installation's own. Their name stands beside it.
+    found["paper"] = json.loads(
+        re.sub(r'"rater": \d+', '"rater": 0', run("report", slug, "--json"))
+    )
     found["datasheet"] = run("gold", "datasheet", slug)
     return found
 
