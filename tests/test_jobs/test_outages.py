@@ -24,9 +24,10 @@ PRIVATE = "a private text"
 
 
 @pytest.fixture
-def log(caplog, settings):
+def log(caplog, settings, monkeypatch):
     plain = settings.LOGGING["formatters"]["plain"]
-    caplog.handler.setFormatter(import_string(plain["class"])(plain["format"], style="{"))
+    formatter = import_string(plain["class"])(plain["format"], style="{")
+    monkeypatch.setattr(caplog.handler, "formatter", formatter)
     return caplog
 
 
