@@ -1,13 +1,17 @@
 """Finding a participant by their key, under their arm's lock."""
 
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import cast
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from annotation import quotas, sql
 from annotation.models import Arm, Assignment, Participant, Rater, RubricVersion, Study
+
+# SQLite has no queue: a writer that finds it busy sleeps, ever longer, and tries again.
+_ONE_WRITER = threading.Lock()
 
 
 @contextmanager
@@ -16,7 +20,7 @@ def seated(study_token: str, key: str) -> Iterator[Participant | None]:
 
     Their arm, its study and rubric, and their rater come loaded.
     """
-    with transaction.atomic():
+    with _ONE_WRITER if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
         yield _load(study_token, key)
 
 
